@@ -1,0 +1,32 @@
+// Builds dist/. A file named NAME.entry.ts is a Node program, and NAME.browser.ts(x) a script for a page.
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+const sourceFolders = ['cli', 'workflows', 'runner', 'scenarios', 'target', 'reports'];
+
+const listings = await Promise.all(
+  sourceFolders.map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
+);
+
+function entries(suffix: RegExp): Record<string, string> {
+  const files = listings.flat().filter((file) => suffix.test(file));
+  return Object.fromEntries(files.map((file) => [basename(file).replace(suffix, ''), file]));
+}
+
+await rm('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    entryPoints: entries(/\.entry\.ts$/),
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+  }),
+  build({ entryPoints: entries(/\.browser\.tsx?$/), outdir: 'dist/browser', bundle: true, minify: true }),
+]);
+await chmod('dist/stampede.js', 0o755);
