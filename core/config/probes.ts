@@ -3,7 +3,7 @@ import { positiveCount, positiveDurationMs } from './units.ts';
 
 const MAX_PER_KIND = 64;
 
-function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[] | undefined> {
+function list<T extends z.ZodType>(item: T): z.ZodDefault<z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]>> {
   return z
     .union([item, z.array(item).max(MAX_PER_KIND, `has more than the limit of ${MAX_PER_KIND}`)])
     .transform((value) => [value].flat() as z.output<T>[])
