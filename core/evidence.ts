@@ -132,3 +132,7 @@ export interface AuditFigures {
   /** Units left, as a bounded series. Empty where rows carry no time. */
   stockLeft: [timeMs: number, units: number][];
 }
+
+export function describeMachine({ cpu, cores, memoryGiB, platform, arch }: Machine): string {
+  return `${cores}-core ${cpu === 'unknown' ? '' : `${cpu} `}(${platform} ${arch}, ${memoryGiB} GiB)`;
+}

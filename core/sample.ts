@@ -59,6 +59,13 @@ export const Outcome = {
   connectionError: 'connection_error',
   /** The generator ran out of ports or descriptors, so the request never left. */
   generatorLimit: 'generator_limit',
-  /** The run was stopped with this request in flight. */
-  interrupted: 'interrupted',
+  /** The answer lacked a value that `extract` asked for. */
+  missingValue: 'missing_value',
+  /** Polling ran out of time. */
+  pollTimeout: 'poll_timeout',
 } as const;
+
+/** Labels past these limits are counted together, so that a run whose every URL differs stays in flat memory. */
+export const MAX_STEPS = 1000;
+export const MAX_OUTCOMES = 100;
+export const OTHER_LABEL = '(other)';

@@ -33,6 +33,9 @@ export const fileSchema = z.strictObject({
   gate: gateSchema.optional(),
 });
 
-export type Config = z.output<typeof fileSchema>;
+export type Config = z.output<typeof fileSchema> & {
+  /** When a catalogue scenario's sale opens, in ms from the start. Purchases before it hear `not_started`. */
+  opensAtMs?: number;
+};
 /** The file as users write it, with units. */
 export type ConfigInput = z.input<typeof fileSchema>;
