@@ -2,12 +2,13 @@ import * as z from 'zod';
 import { positiveCount } from './units.ts';
 
 export const topologySchema = z.strictObject({
-  processes: positiveCount.max(64).default(1),
-  nginx: z.boolean().default(false),
-  redisMasters: z.literal([1, 3]).default(1),
-  hotDatabase: z.boolean().default(false),
-  orderShards: positiveCount.max(8).default(1),
-  replica: z.boolean().default(false),
+  processes: positiveCount.max(64, 'is past the limit of 64').default(1).describe('Service processes'),
+  nginx: z.boolean().default(false).describe('One nginx in front of them'),
+  redisMasters: z.literal([1, 3]).default(1).describe('3 makes a Redis Cluster'),
+  hotDatabase: z.boolean().default(false).describe('A database that hot items move to'),
+  orderDatabase: z.boolean().default(false).describe('Orders on a server of their own, as they are with shards'),
+  orderShards: positiveCount.max(8, 'is past the limit of 8').default(1).describe('Order databases'),
+  replica: z.boolean().default(false).describe('A replica of each order database'),
 });
 
 export const serviceSchema = z
