@@ -98,7 +98,8 @@ export class Server {
     this.child?.kill('SIGCONT');
   }
 
-  private lastWords(): string {
+  /** The end of its output, without its password. */
+  lastWords(): string {
     const { password } = new URL(this.url);
     const text = password ? this.output.replaceAll(password, '***') : this.output;
     return text.trim().split('\n').slice(-FAILURE_LINES_SHOWN).join('\n') || 'it printed nothing';

@@ -1,3 +1,4 @@
+import { validate } from '../../core/config/parse.ts';
 import { type Topology, topologySchema } from '../../core/config/service.ts';
 import { messageOf } from '../../core/errors.ts';
 import { plural } from '../../core/format.ts';
@@ -68,7 +69,7 @@ async function removeNamespace(stores: Stores, namespace: string, options: Stack
 /** The reference service with its stores, as child processes. */
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
   const { settings = {}, host = LOOPBACK, port, signal } = options;
-  const topology = topologySchema.parse(options.topology ?? {});
+  const topology = validate(topologySchema, options.topology ?? {});
   const nginxProgram = topology.nginx ? await requireProgram({ names: ['nginx'] }, options) : undefined;
   const adminToken = newSecret();
   const namespace = newNamespace();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { validate } from '../../core/config/parse.ts';
 import { type Topology, topologySchema } from '../../core/config/service.ts';
 import { plural } from '../../core/format.ts';
 import type { Job } from '../../core/progress.ts';
@@ -111,7 +112,7 @@ async function prepareDatabases(options: StoreOptions, topology: Topology): Prom
 
 /** Redis and the databases, private unless a URL is given. Several services can use them, one after another or at once. */
 export async function startStores(options: StoreOptions = {}): Promise<Stores> {
-  const topology = topologySchema.parse(options.topology ?? {});
+  const topology = validate(topologySchema, options.topology ?? {});
   // In turn, since either may ask before it installs something.
   const redis = await prepareRedis(options, topology);
   const databases = await prepareDatabases(options, topology);
