@@ -1,0 +1,62 @@
+import { createReadStream } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { createGunzip } from 'node:zlib';
+import { UsageError } from '../core/errors.ts';
+
+const HEAD_CHARS = 32_768;
+/** The longest row or line. It stops a stray quote from swallowing a file. */
+export const MAX_RECORD_CHARS = 4_000_000;
+
+/** Reads ahead until `enough`, and returns what it read beside a stream that still starts at the beginning. */
+async function peek<T>(source: AsyncIterable<T>, enough: (seen: T[]) => boolean): Promise<[T[], AsyncIterable<T>]> {
+  const iterator = source[Symbol.asyncIterator]();
+  const seen: T[] = [];
+  while (!enough(seen)) {
+    const next = await iterator.next();
+    if (next.done) break;
+    seen.push(next.value);
+  }
+  async function* all(): AsyncIterable<T> {
+    yield* seen;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return [seen, all()];
+}
+
+/** A file's text, read once from start to end, so a pipe will do. */
+export interface Text {
+  /** The first lines, by which the format is told. */
+  head: string;
+  chunks: AsyncIterable<string>;
+  /** Once the chunks are read: whether the gzip stream stopped before its end. */
+  isCutShort(): boolean;
+}
+
+export async function openText(path: string, signal?: AbortSignal): Promise<Text> {
+  const [[first], bytes] = await peek<Buffer>(createReadStream(path, { signal }), (seen) => seen.length > 0);
+  const isGzip = first?.[0] === 0x1f && first[1] === 0x8b;
+  let isCutShort = false;
+
+  async function* decode(): AsyncIterable<string> {
+    const decoder = new StringDecoder('utf8');
+    const plain = isGzip ? pipeline(Readable.from(bytes), createGunzip({ chunkSize: 65_536 }), () => {}) : bytes;
+    try {
+      for await (const chunk of plain) yield decoder.write(chunk);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'Z_DATA_ERROR') throw new UsageError('its gzip data is damaged. Copy or compress it again');
+      if (code !== 'Z_BUF_ERROR') throw error;
+      isCutShort = true;
+    }
+  }
+
+  const [seen, chunks] = await peek(decode(), (texts) => texts.join('').length >= HEAD_CHARS);
+  seen[0] &&= seen[0].replace(/^\uFEFF/, '');
+  return { head: seen.join(''), chunks, isCutShort: () => isCutShort };
+}
+
+/** A slice keeps its whole chunk alive, so text that outlives its row is copied. */
+export function detach(slice: string): string {
+  return Buffer.from(slice).toString();
+}
