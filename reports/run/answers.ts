@@ -1,0 +1,103 @@
+// The first screen of a run's report, in plain words.
+import type { Assessment } from '../../core/evidence.ts';
+import { formatCount, formatMs, formatNumber, formatShare, plural } from '../../core/format.ts';
+import type { Summary } from '../../core/summary.ts';
+import type { Check } from '../../core/verdict.ts';
+import type { Answer } from '../document.ts';
+import type { Upturn } from './upturn.ts';
+
+export function isSimulated({ manifest }: Assessment): boolean {
+  return manifest.driver === 'simulator';
+}
+
+function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
+/** The finding that decided the verdict. */
+function decidingCheck({ verdict, findings }: Assessment): Check | undefined {
+  const failures = findings.filter((check) => check.verdict === 'fail');
+  if (verdict === 'fail') return failures.find(({ kind }) => kind === 'audit') ?? failures[0];
+  return findings.find(({ kind }) => kind === 'validity') ?? findings[0];
+}
+
+function describeServed({ users, requests, servedShare }: Summary): string {
+  const crowd = users === null ? plural(requests, 'request') : plural(users, 'user');
+  if (servedShare === null) return `${crowd} measured`;
+  return servedShare === 1 ? `all ${crowd} served` : `${formatShare(servedShare)} of ${crowd} served`;
+}
+
+export function headlineOf(assessment: Assessment): string {
+  const { verdict, summary, audit, checks } = assessment;
+  const holds = isSimulated(assessment) ? ['It should hold', 'It would not hold'] : ['It held', 'It did not hold'];
+  if (verdict === 'pass') {
+    const { p99 } = summary.latencyMs;
+    const facts = [
+      describeServed(summary),
+      ...(p99 === null ? [] : [`99% of answers within ${formatMs(p99)}`]),
+      ...(audit ? [`${formatCount(audit.unitsSold)} of ${plural(audit.stock, 'unit')} sold`] : []),
+    ].join(', ');
+    // With no objective, as in an import, nothing was held to anything.
+    return checks.some(({ kind }) => kind === 'objective') ? `${holds[0]}: ${facts}.` : `A valid run: ${facts}.`;
+  }
+  const check = decidingCheck(assessment);
+  const failure = check?.kind === 'audit' ? 'The sale went wrong' : holds[1];
+  const lead = verdict === 'fail' ? failure : 'This run proves nothing either way';
+  // The rest of a message is its remedy, which the findings give.
+  return check ? `${lead}. ${sentence(check.message.replace(/(?<=\.) .*/s, ''))}` : `${lead}.`;
+}
+
+export function servedAnswer({ summary }: Assessment): Answer {
+  const { users, requests, errors, servedShare, requestsPerSecond } = summary;
+  const rate = requestsPerSecond === null ? '' : `, ${formatNumber(requestsPerSecond)} a second on average`;
+  const failed = errors === null ? '' : ` ${errors === 0 ? 'None' : formatCount(errors)} went unserved.`;
+  return {
+    question: users === null ? 'Were requests served?' : 'Was everyone served?',
+    answer: servedShare === null ? 'Unavailable' : `${formatShare(servedShare)} served`,
+    detail: `${plural(requests, 'request')}${users === null ? '' : ` from ${plural(users, 'user')}`}${rate}.${failed}`,
+  };
+}
+
+export function speedAnswer({ summary: { latencyMs } }: Assessment, upturn: Upturn | undefined): Answer {
+  const question = 'How fast?';
+  const tail = (['p99', 'p95', 'p90', 'mean'] as const).find((key) => latencyMs[key] !== null);
+  if (!tail) return { question, answer: 'Unavailable', detail: 'No served step was timed.' };
+  const details = [
+    latencyMs.p50 !== null && `Half took ${formatMs(latencyMs.p50)} or less.`,
+    latencyMs.max !== null && `The slowest took ${formatMs(latencyMs.max)}.`,
+    upturn && `Latency turned upward at ${formatNumber(upturn.timeMs / 1000)} s.`,
+  ];
+  return { question, answer: `${tail} ${formatMs(latencyMs[tail])}`, detail: details.filter(Boolean).join(' ') };
+}
+
+export function stockAnswer({ audit, checks, manifest }: Assessment): Answer | undefined {
+  const question = 'Was the stock right?';
+  if (!audit) {
+    const isUnaudited = manifest.scenario.isSale && manifest.driver !== 'simulator';
+    return isUnaudited ? { question, answer: 'Not checked', detail: 'No audit was set up.' } : undefined;
+  }
+  const findings = checks.filter(({ kind, verdict }) => kind === 'audit' && verdict !== 'pass');
+  const word = findings.some(({ verdict }) => verdict === 'fail') ? 'No' : findings.length > 0 ? 'Not proven' : 'Yes';
+  const result = findings.length > 0 ? `See: ${findings.map(({ name }) => name).join(', ')}` : 'The audit passed';
+  return {
+    question,
+    answer: `${word}: ${formatCount(audit.unitsSold)} of ${formatCount(audit.stock)} sold`,
+    detail: `${plural(audit.orders, 'order')} for ${plural(audit.buyers, 'buyer')}. ${result}.`,
+  };
+}
+
+export function confidenceAnswer(assessment: Assessment): Answer {
+  const { findings, unchecked, latenessMs } = assessment;
+  const question = 'How sure are we?';
+  const doubt = findings.find(({ kind }) => kind === 'validity');
+  if (doubt) return { question, answer: 'Not sure', detail: sentence(doubt.message) };
+  if (isSimulated(assessment))
+    return { question, answer: 'A prediction', detail: "Simulated from the file's figures. No load was sent." };
+  const details = [
+    latenessMs
+      ? `99% of requests left within ${formatMs(latenessMs.p99)} of their time.`
+      : 'Whether the load kept to its schedule is unknown.',
+    unchecked.length > 0 && `${plural(unchecked.length, 'thing')} went unchecked.`,
+  ];
+  return { question, answer: 'One measured run', detail: details.filter(Boolean).join(' ') };
+}

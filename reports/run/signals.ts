@@ -1,0 +1,76 @@
+import type { Signal } from '../../core/evidence.ts';
+import { formatNumber } from '../../core/format.ts';
+import type { Block, Chart, Mark, Series } from '../document.ts';
+import { firstOf } from '../text.ts';
+
+const SERIES_PER_CHART = 5;
+const MAX_CHARTS = 60;
+const MIN_RATE_SPAN_MS = 100;
+/** A limit this many times the peak would flatten the line, so it is only named. */
+const FAR_LIMIT_RATIO = 5;
+
+/** A counter that falls has restarted, so the rate across that step is unknown. So is one over an instant. */
+function rateOf({ points }: Signal): Series['points'] {
+  return points.slice(1).map(([timeMs, value], index) => {
+    const [previousMs, previous] = points[index] ?? [timeMs, value];
+    const isKnown = value >= previous && timeMs - previousMs >= MIN_RATE_SPAN_MS;
+    return [timeMs, isKnown ? ((value - previous) * 1000) / (timeMs - previousMs) : null];
+  });
+}
+
+function unitOf({ name, unit, kind }: Signal): string {
+  if (kind === 'gauge') return unit;
+  return /cpu_?seconds/i.test(name) ? 'cores busy' : `${unit}/s`;
+}
+
+function isFlat({ points }: Signal): boolean {
+  return points.every(([, value]) => value === points[0]?.[1]);
+}
+
+function chartOf(signals: Signal[], source: string, yLabel: string, marks: Mark[]): Chart {
+  const series = signals.map((signal) => ({
+    name: signal.name,
+    points: signal.kind === 'counter' ? rateOf(signal) : signal.points,
+  }));
+  const title = series.length === 1 ? String(series[0]?.name) : source;
+  return { type: 'chart', title, x: 'time', yLabel, series, marks, compact: true };
+}
+
+function withLimit(chart: Chart, max: number): Chart {
+  const isNear = chart.series.some(({ points }) => points.some(([, value]) => Number(value) * FAR_LIMIT_RATIO > max));
+  const label = `limit ${formatNumber(max)}`;
+  return isNear ? { ...chart, limit: { y: max, label } } : { ...chart, yLabel: `${chart.yLabel}, ${label}` };
+}
+
+/** Small charts on the run's time axis. Signals of one source and unit share one, and CPU is drawn together. */
+export function signalBlocks(signals: Signal[], marks: Mark[]): Block[] {
+  const byName = new Map(signals.map((signal) => [signal.name, signal]));
+  // X.max is the configured limit of X.
+  const isLimit = (signal: Signal): boolean => signal.name.endsWith('.max') && isFlat(signal);
+  const limitOf = ({ name }: Signal): number | undefined => byName.get(`${name}.max`)?.points[0]?.[1];
+  const measured = signals.filter((signal) => !isLimit(signal));
+  const groups = new Map<string, { source: string; unit: string; members: Signal[] }>();
+  // Signals that moved come first, since they hold the explanation.
+  for (const signal of measured.toSorted((a, b) => Number(isFlat(a)) - Number(isFlat(b)))) {
+    const unit = unitOf(signal);
+    const source = unit === 'cores busy' ? 'CPU' : signal.name.replace(/\..*/s, '');
+    const key = limitOf(signal) === undefined ? `${source}\n${unit}` : signal.name;
+    const group = groups.get(key) ?? { source, unit, members: [] };
+    groups.set(key, group);
+    group.members.push(signal);
+  }
+  const charts = [...groups.values()].flatMap(({ source, unit, members }) =>
+    Array.from({ length: Math.ceil(members.length / SERIES_PER_CHART) }, (_, index) => {
+      const chart = chartOf(
+        members.slice(index * SERIES_PER_CHART, (index + 1) * SERIES_PER_CHART),
+        source,
+        unit,
+        marks,
+      );
+      const max = members[0] && limitOf(members[0]);
+      return max ? withLimit(chart, max) : chart;
+    }),
+  );
+  const { shown, rest } = firstOf(charts, MAX_CHARTS);
+  return rest ? [...shown, { type: 'text', text: `${rest} charts. The run directory holds every signal.` }] : shown;
+}
