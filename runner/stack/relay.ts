@@ -10,13 +10,13 @@ export type Weather =
   | { kind: 'delay'; delayMs: number }
   /** Nothing passes and nothing is refused. As after TCP's retransmissions, the bytes arrive once it ends. */
   | { kind: 'black-hole' }
-  /** Requests are delivered, and the connection is reset in place of the reply. */
-  | { kind: 'drop-reply' };
+  /** Requests are delivered, and for a share of them, the first included, the connection is cut in place of the reply. */
+  | { kind: 'drop-reply'; share: number };
 
 /** A TCP relay on loopback, through which network faults are applied. */
 export class Relay {
-  /** Chunks that any weather has delayed, held or dropped. */
-  disturbedChunks = 0;
+  /** Chunks that have met the current weather. */
+  private chunks = 0;
   private weather: Weather | undefined;
   private cleared: Promise<void> = Promise.resolve();
   private readonly sockets = new Set<Socket>();
@@ -29,14 +29,16 @@ export class Relay {
     return (this.server.address() as AddressInfo).port;
   }
 
-  /** Returns the function that ends it. Later weather replaces earlier. */
-  impose(weather: Weather): () => void {
+  /** Returns the function that ends it and tells how many chunks met it. */
+  impose(weather: Weather): () => number {
     let release: () => void;
     this.weather = weather;
+    this.chunks = 0;
     this.cleared = new Promise((resolve) => (release = resolve));
     return () => {
-      if (this.weather === weather) this.weather = undefined;
+      this.weather = undefined;
       release();
+      return this.chunks;
     };
   }
 
@@ -60,9 +62,11 @@ export class Relay {
     for await (const chunk of chunks) {
       const { weather } = this;
       if (weather && (direction === 'reply' || weather.kind === 'black-hole')) {
-        this.disturbedChunks++;
-        if (weather.kind === 'drop-reply') throw new Error('reply dropped');
-        await (weather.kind === 'delay' ? sleep(weather.delayMs) : this.cleared);
+        const earlier = this.chunks++;
+        if (weather.kind === 'delay') await sleep(weather.delayMs);
+        else if (weather.kind === 'black-hole') await this.cleared;
+        else if (Math.ceil(this.chunks * weather.share) > Math.ceil(earlier * weather.share))
+          throw new Error('dropped');
       }
       yield chunk;
     }

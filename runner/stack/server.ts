@@ -49,11 +49,10 @@ export class Server {
     return this.child?.pid;
   }
 
-  /** `env` holds for this start alone. */
-  async start({ signal, env }: { signal?: AbortSignal | undefined; env?: NodeJS.ProcessEnv } = {}): Promise<void> {
+  async start(signal?: AbortSignal): Promise<void> {
     signal?.throwIfAborted();
     if (this.child) return;
-    const child = (this.child = spawnWatched(this.spec.command, { ...this.spec.env, ...env }));
+    const child = (this.child = spawnWatched(this.spec.command, this.spec.env));
     this.output = '';
     child.once('exit', () => (this.child = undefined));
     const giveUp = (): void => void child.kill('SIGKILL');
@@ -114,7 +113,7 @@ export async function startServer(
   for (let attempt = 1; ; attempt++) {
     const server = new Server(await describe(port || (await freePort())));
     try {
-      await server.start({ signal });
+      await server.start(signal);
       return server;
     } catch (error) {
       if (!/already in use|EADDRINUSE/i.test(server.output)) throw error;

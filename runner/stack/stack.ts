@@ -2,14 +2,14 @@ import { validate } from '../../core/config/parse.ts';
 import { type Topology, topologySchema } from '../../core/config/service.ts';
 import { messageOf } from '../../core/errors.ts';
 import { plural } from '../../core/format.ts';
-import { distPath } from '../paths.ts';
 import { describeProgram } from '../programs/find.ts';
 import { requireProgram } from '../programs/install.ts';
 import { temporaryFolder } from './child.ts';
 import { newNamespace, removeDatabases, removeKeys } from './namespace.ts';
 import { type Link, linkStores } from './network.ts';
 import { startNginx } from './nginx.ts';
-import { allStarted, httpAddress, LOOPBACK, newSecret, type Server, startServer } from './server.ts';
+import { LOOPBACK, newSecret, type Server } from './server.ts';
+import { startService } from './service.ts';
 import { startStores, type StoreOptions, type Stores } from './stores.ts';
 
 export interface StackOptions extends StoreOptions {
@@ -22,6 +22,8 @@ export interface StackOptions extends StoreOptions {
   port?: number | undefined;
   /** Puts a relay between the service and each private store, for network faults. It costs CPU. */
   relays?: boolean | undefined;
+  /** Preloads a clock that a fault can move. */
+  skewableClock?: boolean | undefined;
 }
 
 export interface Stack {
@@ -43,6 +45,9 @@ export interface Stack {
   stores: Stores;
   services: Server[];
   links: Link[];
+  hasSkewableClock: boolean;
+  /** One more process of the same service with some other settings, such as a drain job. It gets no load. */
+  addProcess(settings: Record<string, unknown>): Promise<Server>;
   /** May be called twice. */
   stop(): Promise<void>;
 }
@@ -68,7 +73,7 @@ async function removeNamespace(stores: Stores, namespace: string, options: Stack
 
 /** The reference service with its stores, as child processes. */
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
-  const { settings = {}, host = LOOPBACK, port, signal } = options;
+  const { settings = {}, host = LOOPBACK, port, skewableClock = false, signal } = options;
   const topology = validate(topologySchema, options.topology ?? {});
   const nginxProgram = topology.nginx ? await requireProgram({ names: ['nginx'] }, options) : undefined;
   const adminToken = newSecret();
@@ -76,33 +81,29 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
 
   const stores = options.stores ?? (await startStores(options));
   const cleanUps = [options.stores ? async () => {} : stores.stop, () => removeNamespace(stores, namespace, options)];
-  let stopping: Promise<void> | undefined;
+  let stopped: Promise<void> | undefined;
   const stop = (): Promise<void> =>
-    (stopping ??= cleanUps.reduceRight((done, cleanUp) => done.finally(cleanUp), Promise.resolve()));
+    (stopped ??= cleanUps.reduceRight((done, cleanUp) => done.finally(cleanUp), Promise.resolve()));
 
-  const services: Server[] = [];
   const front: Server[] = [];
   try {
     const network = options.relays ? await linkStores(stores) : undefined;
     if (network) cleanUps.push(network.close);
 
-    const serviceHost = nginxProgram ? LOOPBACK : host;
-    const shared = { host: serviceHost, adminToken, namespace, ...(network ?? stores).urls, settings };
-    cleanUps.push(async () => void (await Promise.all(services.map((service) => service.stop()))));
-    await allStarted(
-      Array.from({ length: topology.processes }, async (_, index) => {
-        services[index] = await startServer(
-          (servicePort) => ({
-            title: 'The service',
-            command: [process.execPath, distPath('service.js')],
-            env: { STAMPEDE_SERVICE: JSON.stringify({ ...shared, port: servicePort }) },
-            port: servicePort,
-            url: httpAddress(serviceHost, servicePort).url,
-            ready: /^\{"url"/m,
-          }),
-          { port: port && !nginxProgram ? port + index : undefined, signal },
-        );
-      }),
+    const environment = { host: nginxProgram ? LOOPBACK : host, adminToken, namespace, ...(network ?? stores).urls };
+    const starts: Promise<Server>[] = [];
+    const addProcess = (ownSettings: Record<string, unknown>, ownPort?: number): Promise<Server> => {
+      if (stopped) return Promise.reject(new Error('the stack has stopped'));
+      const own = { ...environment, settings: { ...settings, ...ownSettings } };
+      const start = startService(own, { port: ownPort, skewableClock, signal });
+      starts.push(start);
+      return start;
+    };
+    cleanUps.push(async () => void (await Promise.allSettled(starts.map(async (start) => (await start).stop()))));
+    const services = await Promise.all(
+      Array.from({ length: topology.processes }, (_, index) =>
+        addProcess({}, port && !nginxProgram ? port + index : 0),
+      ),
     );
 
     if (nginxProgram) {
@@ -143,6 +144,8 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
       stores,
       services,
       links: network?.links ?? [],
+      hasSkewableClock: skewableClock,
+      addProcess,
       stop,
     };
   } catch (error) {

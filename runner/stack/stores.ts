@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { StoreRole } from '../../core/config/faults.ts';
 import { validate } from '../../core/config/parse.ts';
 import { type Topology, topologySchema } from '../../core/config/service.ts';
 import { plural } from '../../core/format.ts';
@@ -28,8 +29,6 @@ export interface StoreUrls {
   /** One for each order database. */
   replicaMysqlUrls?: string[];
 }
-
-export type StoreRole = 'redis' | 'database' | 'hot-database' | 'order-database' | 'replica';
 
 export interface Stores {
   urls: StoreUrls;
