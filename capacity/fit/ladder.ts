@@ -1,0 +1,44 @@
+// Which rate to play next: high enough for the slopes to show, and low enough that queues do not blur them.
+import { busiest, type Limits, type LoadStep, meanMs, pooled } from './load-step.ts';
+
+const TOP_UTILIZATION = 0.6;
+const FIRST_RATE = 40;
+/** Each step's readings vouch for no more than this multiple of its rate. */
+const MAX_RISE = 4;
+const MIN_SERVED_SHARE = 0.99;
+const MAX_SLOWDOWN = 3;
+/** A few milliseconds more on a fast answer are a collector or a neighbour, and no queue. */
+const NOISE_MS = 20;
+
+export function isSaturated(step: LoadStep, steps: LoadStep[]): boolean {
+  const served = pooled(step.answers);
+  if (served.count === 0 || served.count < step.requests * MIN_SERVED_SHARE) return true;
+  const lighter = steps.filter((other) => other.usersPerSecond <= step.usersPerSecond && other.answers.length > 0);
+  const unloadedMs = Math.min(...lighter.map((other) => meanMs(pooled(other.answers)).value));
+  const loadedMs = meanMs(served).value;
+  return loadedMs > unloadedMs * MAX_SLOWDOWN && loadedMs > unloadedMs + NOISE_MS;
+}
+
+function topRate(steps: LoadStep[], limits: Limits): number {
+  const saturated = steps.filter((step) => isSaturated(step, steps));
+  const heaviest = steps
+    .filter((step) => !saturated.includes(step))
+    .sort((a, b) => b.usersPerSecond - a.usersPerSecond)[0];
+  const ceilings = saturated.map(
+    (step) => step.usersPerSecond * Math.max(1 / MAX_RISE, (step.servedPerSecond * step.seconds) / step.requests),
+  );
+  if (heaviest) ceilings.push(heaviest.usersPerSecond / (busiest(heaviest, limits)?.share ?? 0));
+  return TOP_UTILIZATION * Math.min(...ceilings);
+}
+
+/** Spreads `count` steps up to `maxRate`, or up to where the busiest resource is 60% used if that comes first. */
+export function nextRate(steps: LoadStep[], count: number, maxRate: number, limits: Limits): number {
+  const rounded = (rate: number): number => Math.min(maxRate, Number(rate.toPrecision(2)));
+  if (steps.length === 0) return rounded(Math.min(maxRate / count, Math.max(FIRST_RATE, maxRate / MAX_RISE ** 2)));
+  const top = Math.min(maxRate, topRate(steps, limits));
+  const left = count - steps.length;
+  const highestRate = Math.max(...steps.map((step) => step.usersPerSecond));
+  // After an overshoot, the steps that are left fill the range beneath it.
+  if (highestRate >= top) return rounded((top * (count - left + 1)) / count);
+  return rounded(Math.min(highestRate * MAX_RISE, highestRate + (top - highestRate) / left));
+}
