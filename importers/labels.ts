@@ -1,8 +1,9 @@
 import { UsageError } from '../core/errors.ts';
+import { OTHER_LABEL } from '../core/sample.ts';
 import { detach } from './text.ts';
 
-export const MAX_STEPS = 500;
-export const OTHER_STEPS = '(other)';
+export const MAX_LABELS = 500;
+
 const MAX_LABEL_CHARS = 1000;
 const MAX_REMEMBERED = 10_000;
 
@@ -34,7 +35,7 @@ export class Steps {
 
   private learn(label: string): string {
     let name = stepName(label);
-    if (this.names.size >= MAX_STEPS && !this.names.has(name)) name = OTHER_STEPS;
+    if (this.names.size >= MAX_LABELS && !this.names.has(name)) name = OTHER_LABEL;
     this.names.add(name);
     if (this.byLabel.size >= MAX_REMEMBERED) this.byLabel.clear();
     if (label.length <= MAX_LABEL_CHARS) this.byLabel.set(label, name);

@@ -6,11 +6,11 @@ import { UsageError } from '../core/errors.ts';
 import { type Manifest, RUN_FORMAT } from '../core/evidence.ts';
 import { formatCount, formatShare, plural } from '../core/format.ts';
 import type { Job } from '../core/progress.ts';
-import type { Sink } from '../core/sample.ts';
+import { OTHER_LABEL, type Sink } from '../core/sample.ts';
 import { jmeterCsv } from './jmeter/csv.ts';
 import { jmeterXml } from './jmeter/xml.ts';
 import { k6Csv, k6Json } from './k6/raw.ts';
-import { MAX_STEPS, OTHER_STEPS } from './labels.ts';
+import { MAX_LABELS } from './labels.ts';
 import { locustCsv } from './locust.ts';
 import { type Reader, Recording } from './recording.ts';
 import { openText } from './text.ts';
@@ -68,8 +68,8 @@ function conclude(recording: Recording): void {
     unchecked.add(`The times of ${plural(leftOut.transactions, 'transaction')}: their requests are counted instead.`);
   if (leftOut.subResults > 0)
     unchecked.add(`${plural(leftOut.subResults, 'sub-result')}, such as redirects: each is part of its parent's time.`);
-  if (recording.steps.names.has(OTHER_STEPS))
-    unchecked.add(`Labels after the first ${MAX_STEPS}, one by one: they are counted together as ${OTHER_STEPS}.`);
+  if (recording.steps.names.has(OTHER_LABEL))
+    unchecked.add(`Labels after the first ${MAX_LABELS}, one by one: they are counted together as ${OTHER_LABEL}.`);
   if (recording.requests > 1 && !recording.clock.hasFractions)
     unchecked.add("Rates within a second: the file's times are whole seconds.");
 }

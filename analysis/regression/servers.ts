@@ -1,0 +1,51 @@
+// What a regression costs at launch. The runs give ratios rather than costs, since a CI runner is no production server.
+import { plural } from '../../core/format.ts';
+import type { Check } from '../../core/verdict.ts';
+import { type Change, formatRatio } from './change.ts';
+import { CPU } from './metrics.ts';
+
+/** The planned system's costs, multiplied. */
+export interface CostFactors {
+  cpu: number;
+  serviceTime: number;
+}
+
+/** The application servers that the plan needs. `cpuPerRequestMs` is the baseline's, for a plan that has none. */
+export type Sizer = (factors: CostFactors, cpuPerRequestMs: number | undefined) => number;
+
+/** Only changes that were shown count, so this adds no chance of a false alarm. */
+export function checkServers(changes: Change[], size: Sizer, minEffect: number): Check {
+  const cpu = changes.find(({ metric }) => metric === CPU);
+  const latency = changes.find(({ metric }) => metric.name === 'p50');
+  const shown = [cpu, latency].filter(
+    (change): change is Change => change?.status === 'regressed' || change?.status === 'improved',
+  );
+  const serversAt = (ratioOf: (change: Change) => number): number => {
+    const factor = (change: Change | undefined): number => (change && shown.includes(change) ? ratioOf(change) : 1);
+    return size({ cpu: factor(cpu), serviceTime: factor(latency) }, cpu?.baseline);
+  };
+  const ofEachRun = (side: 'baseline' | 'candidate'): number[] =>
+    ((cpu ?? latency)?.check.runs?.[side] ?? []).map((_, run) =>
+      serversAt(({ check, baseline }) => (check.runs?.[side]?.[run] ?? baseline) / baseline),
+    );
+
+  const before = serversAt(() => 1);
+  const after = serversAt(({ ratio }) => ratio);
+  const limit = Math.floor(before * (1 + minEffect));
+  const causes = shown.map(({ metric, ratio }) => `${metric.name} ${formatRatio(ratio)}`).join(' and ');
+  const moved = plural(Math.abs(after - before), `${after > before ? 'more' : 'fewer'} server`);
+  return {
+    kind: 'regression',
+    name: 'servers at launch',
+    verdict: after > limit ? 'fail' : 'pass',
+    message:
+      after === before
+        ? `The plan still needs ${plural(before, 'application server')}.`
+        : `This needs ${moved} at launch: ${after} instead of ${before}, from ${causes}.`,
+    unit: 'count',
+    limit,
+    value: after,
+    interval: [serversAt(({ ratioInterval }) => ratioInterval[0]), serversAt(({ ratioInterval }) => ratioInterval[1])],
+    runs: { candidate: ofEachRun('candidate'), baseline: ofEachRun('baseline') },
+  };
+}
