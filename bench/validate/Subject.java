@@ -18,17 +18,19 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.logging.LogManager;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.catalina.util.ServerInfo;
 
 /**
- * The server that predictions are held against. Each line on standard input is a list of settings, name=value, apart
- * by spaces: it starts a fresh Tomcat in this warm JVM, and prints the port. "stop PORT" stops one, and the end of
- * input stops them all.
+ * The server that predictions are held against. It prints Tomcat's version. Then each line on standard input is a
+ * list of name=value settings: it starts a fresh Tomcat in this warm JVM, and prints the port. "stop PORT" stops one,
+ * and the end of input stops them all.
  */
 public class Subject {
   private static final String CONNECTOR = "connector.";
 
   public static void main(String[] args) throws Exception {
     LogManager.getLogManager().reset();
+    System.out.println(ServerInfo.getServerNumber());
     var running = new HashMap<String, Tomcat>();
     var input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null; ) {
