@@ -1,13 +1,6 @@
 import { expect, test } from 'vitest';
 import { draw } from '../../core/random.ts';
-import { leastSquares, ratio, t95 } from './least-squares.ts';
-
-test.each([
-  [1, 12.706],
-  [3, 3.182],
-  [5, 2.571],
-  [30, 2.042],
-])('t with %i degrees of freedom', (n, table) => expect(t95(n) / table).toBeCloseTo(1, 2));
+import { leastSquares, ratio } from './least-squares.ts';
 
 test("a slope's interval holds the truth 95 times in 100", () => {
   const xs = [100, 200, 400, 800, 1600];

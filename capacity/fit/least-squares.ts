@@ -1,4 +1,5 @@
 import { inverse, Matrix, SingularValueDecomposition } from 'ml-matrix';
+import { studentCritical } from '../../analysis/student.ts';
 
 /** A figure, and half the width of its 95% interval. The margin is null where the data cannot give one. */
 export interface Estimate {
@@ -9,10 +10,9 @@ export interface Estimate {
 // Past this, two columns say the same, and their coefficients would be noise.
 const MAX_CONDITION = 1e6;
 
-/** Student's t for a two-sided 95% interval: exact for 1 and 2, then a series that is within 0.2%. */
-export function t95(degreesOfFreedom: number): number {
-  const n = degreesOfFreedom;
-  return [12.706, 4.303][n - 1] ?? 1.959964 + 2.372272 / n + 2.8225 / n ** 2 + 2.55585 / n ** 3 + 1.589534 / n ** 4;
+/** Half the width of a 95% interval. */
+export function marginOf(standardError: number, degreesOfFreedom: number): number | null {
+  return degreesOfFreedom < 1 ? null : studentCritical(0.025, degreesOfFreedom) * standardError;
 }
 
 /** Each column at length 1, so that columns in any units can be inverted together. */
@@ -41,7 +41,7 @@ export function leastSquares(rows: number[][], ys: number[]): Estimate[] | undef
   const errors = standardErrors(rows, residual / Math.sqrt(spare));
   return lengths.map((length, i) => ({
     value: solution.get(i, 0) / length,
-    margin: spare > 0 ? t95(spare) * (errors[i] as number) : null,
+    margin: marginOf(errors[i] as number, spare),
   }));
 }
 

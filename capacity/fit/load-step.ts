@@ -1,6 +1,6 @@
 import type { Signal } from '../../core/evidence.ts';
 import { Outcome, type Sample, type Sink } from '../../core/sample.ts';
-import { type Estimate, t95 } from './least-squares.ts';
+import { type Estimate, marginOf } from './least-squares.ts';
 
 /** Sums from which a mean and a spread can be had, and which add up across runs. */
 export interface Moments {
@@ -82,7 +82,7 @@ export function deviationMs({ count, sumMs, sumSquaresMs }: Moments): number {
 
 export function meanMs(moments: Moments): Estimate {
   const { count, sumMs } = moments;
-  return { value: sumMs / count, margin: count < 2 ? null : (t95(count - 1) * deviationMs(moments)) / count ** 0.5 };
+  return { value: sumMs / count, margin: marginOf(deviationMs(moments) / Math.sqrt(count), count - 1) };
 }
 
 export function wins({ answers }: LoadStep): number {

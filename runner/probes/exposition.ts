@@ -2,7 +2,7 @@ import { BYTES_PER_MIB, type Reading } from './source.ts';
 
 type Meaning = [name: string, unit: string, kind: Reading['kind'], scale?: number];
 
-/** Micrometer's names under Spring Boot, the standard process metrics, and the reference service's limits. */
+/** Micrometer's names under Spring Boot, the standard process metrics, and what calibration reads of the reference service. */
 const KNOWN: Record<string, Meaning> = {
   process_cpu_seconds_total: ['app.cpuSeconds', 's', 'counter'],
   process_cpu_time_ns_total: ['app.cpuSeconds', 's', 'counter', 1e-9],
@@ -22,11 +22,9 @@ const KNOWN: Record<string, Meaning> = {
   hikaricp_connections_pending: ['app.dbPoolWaiting', 'threads', 'peak'],
   hikaricp_connections_usage_seconds_count: ['app.dbBorrows', 'borrows', 'counter'],
   hikaricp_connections_usage_seconds_sum: ['app.dbHoldSeconds', 's', 'counter'],
-  stampede_threads_busy: ['app.threads', 'threads', 'peak'],
-  stampede_threads_max: ['app.threads.max', 'threads', 'peak'],
-  stampede_connections_max: ['app.connections.max', 'connections', 'peak'],
-  stampede_db_pool_max: ['app.dbPool.max', 'connections', 'peak'],
-  stampede_batch_max: ['app.batch.max', 'orders', 'peak'],
+  stampede_busy_threads: ['app.threads', 'threads', 'peak'],
+  stampede_row_lock_hold_seconds_count: ['app.rowLocks', 'commits', 'counter'],
+  stampede_row_lock_hold_seconds_sum: ['app.rowLockSeconds', 's', 'counter'],
 };
 
 const OURS = 'stampede_';
