@@ -107,7 +107,8 @@ export interface Fleet {
 export function modelOf(config: Config, choose: Chooser = (input) => input.likely): Model {
   const inputs = new Inputs(choose);
   const load = readLoad(config, inputs);
-  const hasHotItem = load.stock < Infinity || config.demand !== undefined;
-  const system = readSystem(config.system, { hasHotItem, hasStock: load.stock < Infinity }, inputs);
+  const hasStock = load.stock < Infinity;
+  const hasPurchases = load.journeys.some(({ steps }) => steps.some((step) => step.isPurchase));
+  const system = readSystem(config.system, { hasStock, hasPurchases, hasHotItem: hasStock || !!config.demand }, inputs);
   return { seed: config.seed, client: config.client, slo: config.slo, ...load, ...system, inputs: inputs.list };
 }

@@ -23,9 +23,10 @@ export const BOUNDLESS_APP: AppModel = {
   synRetries: 'linear',
 };
 
-interface SaleFacts {
+export interface SaleFacts {
   hasHotItem: boolean;
   hasStock: boolean;
+  hasPurchases: boolean;
 }
 
 function readCost(key: string, cost: CostConfig, inputs: Inputs): Partial<Cost> {
@@ -94,6 +95,13 @@ function readMysql(mysql: NonNullable<System['mysql']>, inputs: Inputs): MysqlMo
   };
 }
 
+function readWriteShare(mysql: System['mysql'], sale: SaleFacts, inputs: Inputs): number | null {
+  if (!mysql || sale.hasStock) return null;
+  const isUnsaid = !sale.hasPurchases && (mysql.lockHoldTime ?? mysql.insertsPerSecond);
+  const fallback = isUnsaid ? exactly(1, 'assumed', 'there is no stock, so every request writes') : undefined;
+  return inputs.read('system.mysql.writeShare', mysql.writeShare ?? fallback) ?? null;
+}
+
 /** With no `system` at all there is still an application server, with Tomcat's defaults. */
 export function readSystem(system: System = { app: {} }, sale: SaleFacts, inputs: Inputs): SystemModel {
   const { app, redis, mysql, funnel, cache } = system;
@@ -124,6 +132,17 @@ export function readSystem(system: System = { app: {} }, sale: SaleFacts, inputs
     outcomeCosts,
     funnelPassShare: inputs.read('system.funnel.passShare', funnel?.passShare) ?? 1,
     cacheHitShare: inputs.read('system.cache.hitShare', cache?.hitShare) ?? 0,
-    writeShare: sale.hasStock ? null : (inputs.read('system.mysql.writeShare', mysql?.writeShare) ?? null),
+    writeShare: readWriteShare(mysql, sale, inputs),
   };
+}
+
+/** What a count rests on: the system and the machine, where they were measured. */
+export function describeSystem({ name, machine }: System = {}): string {
+  if (machine) return `${name ?? 'the system'}, measured on ${machine}`;
+  return name ?? 'the figures given';
+}
+
+export function unsizedTiers({ app, redis, mysql }: SystemModel): string[] {
+  const tiers = { 'The application': app, Redis: redis, MySQL: mysql };
+  return Object.entries(tiers).flatMap(([name, tier]) => (tier ? [] : [name]));
 }
