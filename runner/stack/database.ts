@@ -39,6 +39,8 @@ export async function startDatabase({
   const password = newSecret();
   const dataFolder = join(folder, 'data');
   const accountsFile = join(folder, 'accounts.sql');
+  // With no TLS, MySQL's login needs the server's key. Fetching it is safe on loopback.
+  const urlOptions = program.name === 'mysql' ? '/?allowPublicKeyRetrieval=true' : '';
   await cp(template, dataFolder, { recursive: true });
   await writeFile(accountsFile, accountsSql(password), { mode: 0o600 });
   return startServer(
@@ -64,7 +66,7 @@ export async function startDatabase({
         ...(program.name === 'mysql' ? ['--mysqlx=OFF', '--performance-schema=OFF'] : []),
       ],
       port,
-      url: `mysql://${USER}:${password}@${LOOPBACK}:${port}`,
+      url: `mysql://${USER}:${password}@${LOOPBACK}:${port}${urlOptions}`,
       ready: /ready for connections/,
     }),
     { signal },

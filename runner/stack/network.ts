@@ -1,5 +1,5 @@
 import { Relay } from './relay.ts';
-import type { Server } from './server.ts';
+import { LOOPBACK, type Server } from './server.ts';
 import type { Stores, StoreUrls } from './stores.ts';
 
 /** The service's way to one private store. */
@@ -28,7 +28,7 @@ export async function linkStores(stores: Stores): Promise<Network> {
   );
   const relayed = (url: string): string => {
     const link = links.find(({ server }) => server.url === url);
-    return link ? url.replace(/\d+$/, String(link.port)) : url;
+    return link ? url.replace(`${LOOPBACK}:${link.server.spec.port}`, `${LOOPBACK}:${link.port}`) : url;
   };
   const { redisUrls, mysqlUrl, hotMysqlUrl, orderMysqlUrls, replicaMysqlUrls } = stores.urls;
   return {
