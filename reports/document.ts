@@ -58,7 +58,7 @@ export type Color = 'blue' | 'red' | 'green' | 'orange' | 'purple' | 'sky' | 'bl
 export interface Series {
   name: string;
   points: [x: number, y: number | null][];
-  style?: 'line' | 'dashed' | 'points' | 'stacked';
+  style?: 'line' | 'dashed' | 'points' | 'stacked' | 'area';
   /** Left out, the next free one. A prediction is dashed in the colour of its measurement. */
   color?: Color;
 }

@@ -2,7 +2,7 @@ import picocolors from 'picocolors';
 import type { Check, Verdict } from '../core/verdict.ts';
 import { alignRows, COLUMN_GAP, pad, widest, wrap } from './columns.ts';
 import type { Answer, Bars, Block, Report, Table } from './document.ts';
-import { describeRuns, figureColumns, firstOf, printable, VERDICT_SIGNS, worstFirst } from './text.ts';
+import { describeRuns, figureColumns, firstOf, namesItself, printable, VERDICT_SIGNS, worstFirst } from './text.ts';
 
 export interface TerminalOptions {
   color?: boolean | undefined;
@@ -46,9 +46,10 @@ function tableLines(table: Table, rows: string[][], { colors, width }: Screen): 
 
 function checkLines(check: Check, screen: Screen): string[] {
   const paint = screen.colors[VERDICT_COLORS[check.verdict]];
+  const text = namesItself(check) ? check.message : `${check.name}: ${check.message}`;
   const notes = check.verdict === 'pass' ? [] : [describeRuns(check), ...(check.proof ?? [])];
   return [
-    ...hanging(`${VERDICT_SIGNS[check.verdict]} `, `${check.name}: ${check.message}`, screen, paint),
+    ...hanging(`${VERDICT_SIGNS[check.verdict]} `, text, screen, paint),
     ...notes.flatMap((note) => (note ? hanging('    ', note, screen).map(screen.colors.dim) : [])),
   ];
 }

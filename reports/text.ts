@@ -15,6 +15,11 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 }
 
+/** A message such as `The p99 is 12 ms` needs no name before it. */
+export function namesItself({ name, message }: Check): boolean {
+  return message.toLowerCase().includes(name.toLowerCase());
+}
+
 export function worstFirst(checks: Check[]): Check[] {
   return VERDICT_ORDER.flatMap((verdict) => checks.filter((check) => check.verdict === verdict));
 }

@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { messageOf, UsageError } from '../core/errors.ts';
 import type { Report } from '../reports/document.ts';
 import { hasCharts, renderHtml } from '../reports/html.ts';
 import { distPath } from '../runner/paths.ts';
+
+const DOCUMENT = 'report.json';
+const DOCUMENT_FORMAT = 1;
 
 function readAsset(name: string): Promise<string> {
   return readFile(distPath('browser', name), 'utf8');
@@ -14,10 +19,28 @@ export async function renderPage(report: Report): Promise<string> {
   return renderHtml(report, { css: await readAsset('page.css'), scripts: await Promise.all(scripts.map(readAsset)) });
 }
 
-/** Writes report.html into a directory, and returns its path. */
+/** Writes report.html into a directory, and returns its path. Its content goes beside it, for `stampede report`. */
 export async function writeReport(dir: string, report: Report): Promise<string> {
   const path = join(dir, 'report.html');
-  await mkdir(dir, { recursive: true });
-  await writeFile(path, await renderPage(report));
+  const page = await renderPage(report);
+  try {
+    await mkdir(dir, { recursive: true });
+    await writeFile(path, page);
+    await writeFile(join(dir, DOCUMENT), JSON.stringify({ format: DOCUMENT_FORMAT, report }));
+  } catch (error) {
+    throw new UsageError(`Cannot write the report into ${dir} (${messageOf(error)}). Give another --out.`);
+  }
   return path;
+}
+
+/** What `writeReport` last wrote into a directory. undefined where there is none that this version reads. */
+export async function readReport(dir: string): Promise<Report | undefined> {
+  const path = join(dir, DOCUMENT);
+  if (!existsSync(path)) return undefined;
+  try {
+    const { format, report } = JSON.parse(await readFile(path, 'utf8')) as { format?: number; report?: Report };
+    return format === DOCUMENT_FORMAT ? report : undefined;
+  } catch (error) {
+    throw new UsageError(`${path} is damaged (${messageOf(error)}). Delete it to render the run alone.`);
+  }
 }

@@ -7,11 +7,12 @@ type Layer = Extract<TopLevelSpec, { layer: unknown }>['layer'][number];
 
 /** Fixed margins, so that the time axes of stacked charts line up. */
 export const MARGIN = { left: 48, right: 14 };
-const LABEL_ROWS = 3;
+const LABEL_ROWS = 4;
 const LABEL_ROW_PX = 14;
 const LABEL_CHARACTER_PX = 6.2;
 const MAX_LABEL_PX = 220;
 const FEW_POINTS = 24;
+const LOG_HEADROOM = 0.2;
 const INK = '#57606a';
 
 const x = { field: 'x', type: 'quantitative' } as const;
@@ -82,17 +83,18 @@ function seriesLayers({ series, yScale }: Plot, perX: number): Layer[] {
     values = rows.filter((_, at) => series[at]?.style === style).flat(),
   ) => {
     const stacking = style === 'stacked' ? { y: { ...y, stack: 'zero' }, order: { field: 'order' } } : {};
-    const encoding = { x, y, color: ownColor, detail: { field: 'order' }, ...stacking };
+    const encoding = { x, y: { ...y, stack: null }, color: ownColor, detail: { field: 'order' }, ...stacking };
     return values.length > 0 ? [{ data: { values }, mark, encoding } as Layer] : [];
   };
   // A line cannot show a point between two gaps, and a short one should show where it was measured.
   const dots = rows.flatMap((points, at) => {
     const style = series[at]?.style;
-    if (style === 'stacked' || (style === 'dashed' && points.length > 1)) return [];
+    if (style === 'stacked' || style === 'area' || (style === 'dashed' && points.length > 1)) return [];
     const isAlone = (index: number): boolean => (points[index - 1]?.y ?? points[index + 1]?.y ?? null) === null;
     return points.filter((_, index) => style !== 'points' && (points.length <= FEW_POINTS || isAlone(index)));
   });
   return [
+    ...layerOf('area', { type: 'area', opacity: 0.3 }),
     ...layerOf('stacked', { type: 'area', opacity: 0.9 }),
     ...layerOf('line', { type: 'line', strokeWidth: 2, strokeJoin: 'round' }),
     ...layerOf('dashed', { type: 'line', strokeWidth: 1.75, strokeDash: [6, 4] }),
@@ -125,13 +127,24 @@ function xAxis({ x: axis, xRange }: Plot, widthPx: number): object {
   return { title, tickCount: Math.min(tickCount, Math.ceil(xRange[1] - xRange[0]) * 2), format: ',~r' };
 }
 
+function yScaleAndAxis({ yScale, series, limit, compact }: Plot): object {
+  const axis = { title: null, labelExpr: "format(datum.value, abs(datum.value) >= 1e4 ? '~s' : ',~r')" };
+  if (yScale !== 'log') return { scale: { zero: true }, axis: { ...axis, tickCount: compact ? 2 : 4 } };
+  const values = [limit?.y, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
+  const powers = values.flatMap((value) => (value && value > 0 ? Math.log10(value) : []));
+  const [lowest, highest] = [Math.floor(Math.min(...powers)), Math.max(...powers) + LOG_HEADROOM];
+  const decades = Array.from({ length: Math.floor(highest) - lowest + 1 }, (_, index) => 10 ** (lowest + index));
+  return {
+    scale: { type: 'log', domain: [10 ** lowest, 10 ** highest], nice: false },
+    axis: { ...axis, values: decades },
+  };
+}
+
 export function specOf(plot: Plot, outerWidthPx: number): TopLevelSpec {
   const width = outerWidthPx - MARGIN.left - MARGIN.right;
   const perX = plot.x === 'time' ? timeUnitOf(plot.xRange).ms : 1;
   const labels = plot.compact ? [] : placeLabels(plot, width);
   const labelRows = Math.max(0, ...labels.map(({ row }) => row + 1));
-  const labelExpr = "format(datum.value, abs(datum.value) >= 1e4 ? '~s' : ',~r')";
-  const yScale = plot.yScale === 'log' ? ({ type: 'log' } as const) : { zero: true };
   return {
     width,
     height: plot.compact ? 84 : width < 500 ? 160 : 200,
@@ -143,14 +156,14 @@ export function specOf(plot: Plot, outerWidthPx: number): TopLevelSpec {
       {
         // Draws nothing, and holds the axes.
         data: { values: [] },
-        mark: 'point',
+        mark: { type: 'point', aria: false },
         encoding: {
           x: {
             ...x,
             scale: { domain: plot.xRange.map((end) => end / perX), nice: false, zero: false },
             axis: xAxis(plot, width),
           },
-          y: { ...y, scale: yScale, axis: { title: null, tickCount: plot.compact ? 2 : 4, labelExpr } },
+          y: { ...y, ...yScaleAndAxis(plot) },
         },
       },
       ...seriesLayers(plot, perX),

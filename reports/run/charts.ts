@@ -10,25 +10,25 @@ const LOG_SCALE_FROM_RATIO = 30;
 const SERVED_COLORS: Color[] = ['blue', 'sky', 'green'];
 const UNSERVED_COLORS: Color[] = ['red', 'orange', 'purple', 'black'];
 
-function over({ buckets }: Timeline, value: (bucket: TimeBucket) => number | null): Series['points'] {
+export function over({ buckets }: Timeline, value: (bucket: TimeBucket) => number | null): Series['points'] {
   return buckets.map((bucket) => [bucket.startMs, value(bucket)]);
 }
 
-function rateOver(timeline: Timeline, count: (bucket: TimeBucket) => number): Series['points'] {
+export function rateOver(timeline: Timeline, count: (bucket: TimeBucket) => number): Series['points'] {
   return over(timeline, (bucket) => (count(bucket) * 1000) / timeline.bucketMs);
 }
 
 /** `predicted` is laid over the measurement, dashed. */
 export function loadChart(timeline: Timeline, marks: Mark[], predicted?: Timeline): Chart {
   const series: Series[] = [
-    { name: 'offered', color: 'orange', points: rateOver(timeline, ({ offered }) => offered) },
+    { name: 'offered', color: 'orange', style: 'area', points: rateOver(timeline, ({ offered }) => offered) },
     { name: 'served', color: 'blue', points: rateOver(timeline, ({ served }) => served) },
   ];
   if (predicted) {
     const points = rateOver(predicted, ({ served }) => served);
     series.push({ name: 'served, predicted', color: 'black', style: 'dashed', points });
   }
-  const caption = 'Where the lines part, users waited or were not served.';
+  const caption = 'Where the line falls below the shaded area, users waited or were not served.';
   return { type: 'chart', title: 'Offered and served load', x: 'time', yLabel: 'steps/s', series, marks, caption };
 }
 

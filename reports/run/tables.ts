@@ -1,6 +1,7 @@
 import { type Assessment, describeMachine, type RunEvent } from '../../core/evidence.ts';
 import { formatCount, formatMs, formatShare } from '../../core/format.ts';
-import type { Figures, Latency, Summary } from '../../core/summary.ts';
+import { type Figures, type Latency, type Percentile, PERCENTILES, type Summary } from '../../core/summary.ts';
+import type { CsvCell } from '../csv.ts';
 import type { Table } from '../document.ts';
 
 const SHOWN_PERCENTILES = ['p50', 'p95', 'p99', 'max'] as const;
@@ -24,6 +25,35 @@ export function stepsTable(summary: Summary): Table {
   const rows = steps.map(([name, figures]) => figuresRow(name, figures));
   if (rows.length !== 1) rows.unshift(figuresRow('All steps', summary));
   return { type: 'table', columns: ['Step', ...FIGURES_COLUMNS], rows };
+}
+
+/** The steps of several runs as plain numbers, for a spreadsheet. The row with no step is the whole run. */
+export function stepsCsvRows(runs: { name: string; summary: Summary }[]): CsvCell[][] {
+  const keys = Object.keys(PERCENTILES) as Percentile[];
+  const header = ['run', 'step', 'users', 'requests', 'errors', 'servedShare', 'requestsPerSecond'];
+  const rows = runs.flatMap(({ name, summary }) =>
+    [['', summary] as const, ...Object.entries(summary.steps)].map(([step, figures]) => {
+      const { users, requests, errors, servedShare, requestsPerSecond, latencyMs } = figures;
+      return [
+        name,
+        step,
+        users,
+        requests,
+        errors,
+        servedShare,
+        requestsPerSecond,
+        ...keys.map((key) => latencyMs[key]),
+      ];
+    }),
+  );
+  return [[...header, ...keys.map((key) => `${key}Ms`)], ...rows];
+}
+
+export function runsTable(runs: { name: string; assessment: Assessment }[]): Table {
+  const rows = runs.map(({ name, assessment }) =>
+    figuresRow(name, assessment.summary).toSpliced(1, 0, assessment.verdict),
+  );
+  return { type: 'table', columns: ['Run', 'Verdict', ...FIGURES_COLUMNS], rows };
 }
 
 export function outcomesTable(summary: Summary): Table {
