@@ -23,8 +23,9 @@ export interface ServerSpec {
   ready: RegExp;
 }
 
+/** 32 characters, the most that MySQL takes as a replication password. */
 export function newSecret(): string {
-  return randomBytes(18).toString('hex');
+  return randomBytes(16).toString('hex');
 }
 
 /** Below the ports of outgoing connections, so that load cannot take the port of a server while it restarts. */
