@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { searchRate } from './search.ts';
+import { searchRate } from './rate-search.ts';
 
 /** A server that queues whatever exceeds its capacity. */
 const server = (capacity, limitMs) => (rate, durationMs) => {
