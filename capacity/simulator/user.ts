@@ -51,8 +51,7 @@ export class User implements Sleeper {
     const { clock, model } = this.world;
     if (step.thinkMs) {
       const { minMs, maxMs } = step.thinkMs;
-      const spreadMs =
-        minMs < maxMs ? (maxMs - minMs) * draw(model.seed, this.id, Stream.firstOfUser + this.draws++) : 0;
+      const spreadMs = (maxMs - minMs) * draw(model.seed, this.id, Stream.firstOfUser + this.draws++);
       clock.wakeAt(clock.nowMs + minMs + spreadMs, this);
     } else this.wake();
   }
