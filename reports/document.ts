@@ -1,6 +1,7 @@
 // One model for every report. Features map their data to it; the renderers turn it into text, Markdown or HTML.
 import type { RunEvent } from '../core/evidence.ts';
 import type { Check, Verdict } from '../core/verdict.ts';
+import type { WhatIf } from './what-if/controls.ts';
 
 export interface Report {
   title: string;
@@ -12,6 +13,8 @@ export interface Report {
   sections: Section[];
   /** What the report is about, in one small line: the system, the machine, the date. */
   subtitle?: string;
+  /** Controls that run the simulator in the page. `withWhatIf` adds them. */
+  whatIf?: WhatIf;
 }
 
 export interface Answer {
@@ -87,4 +90,8 @@ export interface Chart {
   caption?: string;
   /** Half the height, for one of many. */
   compact?: boolean;
+}
+
+export function hasChart({ blocks }: Section): boolean {
+  return blocks.some(({ type }) => type === 'chart');
 }

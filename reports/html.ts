@@ -7,18 +7,16 @@ import { ReportView } from './page/layout.tsx';
 export interface PageAssets {
   css: string;
   scripts: string[];
+  /** The source of the what-if section's worker. */
+  worker?: string | undefined;
 }
 
 // The page can reach nothing outside itself. Vega compiles its expressions, and the simulator's worker is a blob.
 const CONTENT_POLICY =
   "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data:; worker-src blob:";
 
-export function hasCharts({ sections }: Report): boolean {
-  return sections.some(({ blocks }) => blocks.some(({ type }) => type === 'chart'));
-}
-
 /** One file that needs no network. Its charts are drawn when it is opened, so writing it does not load Vega. */
-export function renderHtml(report: Report, { css, scripts }: PageAssets): string {
+export function renderHtml(report: Report, { css, scripts, worker }: PageAssets): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -31,6 +29,7 @@ ${renderToString(h('title', null, `${report.title} · Stampede`))}
 </head>
 <body>
 ${renderToString(h(ReportView, { report }))}
+${worker ? `<script type="text/plain" id="worker">${worker}</script>` : ''}
 ${scripts.map((script) => `<script>${script}</script>`).join('\n')}
 </body>
 </html>

@@ -1,8 +1,11 @@
 // Builds dist/. A file named NAME.entry.ts is a Node program, and NAME.browser.ts(x) a script for a page.
+// With --types it also writes the API's declarations, which takes some seconds.
 import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import * as z from 'zod';
+import { fileSchema } from '../core/config/file.ts';
 
 const sourceFolders = ['cli', 'workflows', 'runner', 'scenarios', 'target', 'reports'];
 
@@ -27,6 +30,23 @@ async function vegaScript(): Promise<string> {
   return (await Promise.all(parts)).join('\n');
 }
 
+/** The file as users write it. Draft 7 is the one that every editor reads. */
+function jsonSchema(): string {
+  const schema = z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' });
+  return `${JSON.stringify({ title: 'stampede.yaml', ...schema }, null, 2)}\n`;
+}
+
+async function emitDeclarations(entry: string): Promise<void> {
+  const { default: ts } = await import('typescript');
+  const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
+  const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, '.');
+  const declarations = { declaration: true, emitDeclarationOnly: true, rootDir: '.', outDir: 'dist/types' };
+  const program = ts.createProgram([entry], { ...options, ...declarations, noEmit: false, incremental: false });
+  const [problem] = program.emit().diagnostics;
+  if (problem)
+    throw new Error(`${problem.file?.fileName}: ${ts.flattenDiagnosticMessageText(problem.messageText, '\n')}`);
+}
+
 await rm('dist', { recursive: true, force: true });
 await Promise.all([
   build({
@@ -42,5 +62,7 @@ await Promise.all([
   }),
   build({ entryPoints: entries(/\.browser\.tsx?$/), outdir: 'dist/browser', bundle: true, minify: true }),
 ]);
-await writeFile('dist/browser/vega.js', await vegaScript());
 await chmod('dist/stampede.js', 0o755);
+await writeFile('dist/browser/vega.js', await vegaScript());
+await writeFile('dist/stampede.schema.json', jsonSchema());
+if (process.argv.includes('--types')) await emitDeclarations('workflows/api.entry.ts');

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../core/errors.ts';
-import type { Report } from '../reports/document.ts';
-import { hasCharts, renderHtml } from '../reports/html.ts';
+import { hasChart, type Report } from '../reports/document.ts';
+import { renderHtml } from '../reports/html.ts';
 import { distPath } from '../runner/paths.ts';
 
 const DOCUMENT = 'report.json';
@@ -15,8 +15,17 @@ function readAsset(name: string): Promise<string> {
 
 /** The report as one offline page. */
 export async function renderPage(report: Report): Promise<string> {
-  const scripts = [...(hasCharts(report) ? ['vega.js'] : []), 'page.js'];
-  return renderHtml(report, { css: await readAsset('page.css'), scripts: await Promise.all(scripts.map(readAsset)) });
+  const { sections, whatIf } = report;
+  const scripts = [
+    ...(whatIf || sections.some(hasChart) ? ['vega.js'] : []),
+    'page.js',
+    ...(whatIf ? ['what-if.js'] : []),
+  ];
+  return renderHtml(report, {
+    css: await readAsset('page.css'),
+    scripts: await Promise.all(scripts.map(readAsset)),
+    worker: whatIf && (await readAsset('what-if-worker.js')),
+  });
 }
 
 /** Writes report.html into a directory, and returns its path. Its content goes beside it, for `stampede report`. */

@@ -13,6 +13,8 @@ async function draw(frame: HTMLElement): Promise<void> {
   const view = new vega.View(vega.parse(spec), { renderer: 'svg', container: frame, logLevel: vega.Error });
   await view.runAsync();
   view.finalize();
+  // The frame names the chart. Vega's hundreds of shapes would only be noise to a screen reader.
+  frame.firstElementChild?.setAttribute('aria-hidden', 'true');
   addTooltip(frame, plot);
 }
 

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Verdict } from '../../core/verdict.ts';
-import type { Answer, Report, Section } from '../document.ts';
+import type { Answer, Report } from '../document.ts';
 import { VERDICT_SIGNS } from '../text.ts';
+import type { WhatIf } from '../what-if/controls.ts';
 import { BlockView } from './blocks.tsx';
 import { timeRangeOf } from './plot.ts';
 
@@ -32,21 +33,30 @@ export function Answers({ answers }: { answers: Answer[] }): JSX.Element | null 
   );
 }
 
-function Contents({ sections }: { sections: Section[] }): JSX.Element | null {
-  if (sections.length < MIN_SECTIONS_FOR_CONTENTS) return null;
+function WhatIfFrame({ whatIf }: { whatIf: WhatIf }): JSX.Element {
   return (
-    <nav aria-label="Contents">
-      {sections.map(({ title }, index) => (
-        <a href={`#section-${index + 1}`}>{title}</a>
-      ))}
-    </nav>
+    <>
+      <p>Change anything. The simulator that made this plan runs again, here in the page.</p>
+      <div class="what-if" data-what-if={JSON.stringify(whatIf)} />
+    </>
   );
 }
 
-/** The answer first, then the evidence. `children` go between the two. */
-export function ReportView({ report, children }: { report: Report; children?: ComponentChildren }): JSX.Element {
-  const sections = report.sections.filter(({ blocks }) => blocks.length > 0);
+function partsOf({ sections, whatIf }: Report): { title: string; content: ComponentChildren }[] {
   const timeRange = timeRangeOf(sections);
+  const parts = sections
+    .filter(({ blocks }) => blocks.length > 0)
+    .map(({ title, blocks }) => ({
+      title,
+      content: blocks.map((block) => <BlockView block={block} timeRange={timeRange} />),
+    }));
+  if (whatIf) parts.splice(whatIf.afterSections, 0, { title: 'What if', content: [<WhatIfFrame whatIf={whatIf} />] });
+  return parts;
+}
+
+/** The answer first, then the evidence. */
+export function ReportView({ report }: { report: Report }): JSX.Element {
+  const parts = partsOf(report);
   return (
     <>
       <header class={report.verdict}>
@@ -57,17 +67,20 @@ export function ReportView({ report, children }: { report: Report; children?: Co
         <p class={report.headline.length > LONG_HEADLINE ? 'headline long' : 'headline'}>{report.headline}</p>
         {report.subtitle && <p class="note">{report.subtitle}</p>}
         <Answers answers={report.answers} />
-        <Contents sections={sections} />
+        {parts.length >= MIN_SECTIONS_FOR_CONTENTS && (
+          <nav aria-label="Contents">
+            {parts.map(({ title }, index) => (
+              <a href={`#section-${index + 1}`}>{title}</a>
+            ))}
+          </nav>
+        )}
       </header>
       <main>
         <noscript>The charts are drawn in the page. Open it in a browser with JavaScript to see them.</noscript>
-        {children}
-        {sections.map(({ title, blocks }, index) => (
+        {parts.map(({ title, content }, index) => (
           <section id={`section-${index + 1}`}>
             <h2>{title}</h2>
-            {blocks.map((block) => (
-              <BlockView block={block} timeRange={timeRange} />
-            ))}
+            {content}
           </section>
         ))}
       </main>

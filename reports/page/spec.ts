@@ -156,7 +156,7 @@ export function specOf(plot: Plot, outerWidthPx: number): TopLevelSpec {
       {
         // Draws nothing, and holds the axes.
         data: { values: [] },
-        mark: { type: 'point', aria: false },
+        mark: 'point',
         encoding: {
           x: {
             ...x,

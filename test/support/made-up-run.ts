@@ -2,8 +2,13 @@ import { assess } from '../../analysis/assess.ts';
 
 export const HOSTILE_LABELS = ['</script><img src=x onerror=alert(1)>', '=1+1', 'a|b', '秒杀', '"\'`${x}[0].y\\'];
 
-/** A sale of 500 units with a fault in it, judged by the real analysis. It needs no servers. */
-export function madeUpRun({ requests = 20_000, steps = ['view', 'buy'], signalCount = 3, durationMs = 30_000 } = {}) {
+/** A sale of 500 units with a fault in it. It needs no servers. */
+export function madeUpEvidence({
+  requests = 20_000,
+  steps = ['view', 'buy'],
+  signalCount = 3,
+  durationMs = 30_000,
+} = {}) {
   const stock = 500;
   const fault = { timeMs: durationMs * 0.5, untilMs: durationMs * 0.65, kind: 'fault', label: `${steps[0]} is slow` };
   const dueOf = (user) => durationMs * (user / requests) ** 1.4;
@@ -47,7 +52,7 @@ export function madeUpRun({ requests = 20_000, steps = ['view', 'buy'], signalCo
     kind,
     points: times.map((at) => [(at / times.at(-1)) * durationMs, value(at)]),
   });
-  return assess({
+  return {
     manifest: {
       format: 1,
       id: 'made-up',
@@ -87,5 +92,9 @@ export function madeUpRun({ requests = 20_000, steps = ['view', 'buy'], signalCo
         orders: null,
       },
     ],
-  });
+  };
+}
+
+export function madeUpRun(options) {
+  return assess(madeUpEvidence(options));
 }
