@@ -30,7 +30,11 @@ interface Label {
 /** Gives each mark's label the first row with room for it. The tooltip still names those that find none. */
 function placeLabels({ marks, xRange: [from, to] }: Plot, widthPx: number): Label[] {
   const taken: { row: number; left: number; right: number }[] = [];
-  return marks.flatMap(({ timeMs, label, kind }): Label[] => {
+  // From the right, so that crowded labels form stairs and no label's stem crosses another. Switches take what is left.
+  const inOrder = marks.toSorted(
+    (a, b) => Number(a.kind === 'switch') - Number(b.kind === 'switch') || b.timeMs - a.timeMs,
+  );
+  return inOrder.flatMap(({ timeMs, label, kind }): Label[] => {
     const atPx = ((timeMs - from) / (to - from)) * widthPx;
     const labelPx = Math.min(label.length * LABEL_CHARACTER_PX, MAX_LABEL_PX) + 8;
     const align = atPx + labelPx > widthPx && atPx > widthPx / 2 ? 'right' : 'left';
@@ -52,7 +56,9 @@ function markLayers(marks: Mark[], labels: Label[], perX: number): Layer[] {
     until: untilMs / perX,
     color: MARK_COLORS[kind],
   }));
-  const lift = `datum.row * -${LABEL_ROW_PX}`;
+  const data = { values: labels.map((label) => ({ ...label, x: label.x / perX })) };
+  const top = { expr: `(datum.row + 1) * -${LABEL_ROW_PX}` };
+  const beside = { align: { expr: 'datum.align' }, dx: { expr: "datum.align === 'left' ? 3 : -3" } };
   return [
     {
       data: { values },
@@ -60,9 +66,10 @@ function markLayers(marks: Mark[], labels: Label[], perX: number): Layer[] {
       encoding: { x, x2: { field: 'until' }, color: ownColor },
     },
     { data: { values }, mark: { type: 'rule', strokeDash: [2, 3] }, encoding: { x, color: ownColor } },
+    { data, mark: { type: 'rule', y: top, y2: 0 }, encoding: { x, color: ownColor } },
     {
-      data: { values: labels.map((label) => ({ ...label, x: label.x / perX })) },
-      mark: { type: 'text', y: -4, dy: { expr: lift }, align: { expr: 'datum.align' }, limit: MAX_LABEL_PX },
+      data,
+      mark: { type: 'text', y: top, baseline: 'top', ...beside, limit: MAX_LABEL_PX },
       encoding: { x, text: { field: 'text' }, color: ownColor },
     },
   ];
