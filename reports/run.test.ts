@@ -27,6 +27,21 @@ test('every chart marks the fault, the switch, the alert and the upturn', () => 
     expect(marks.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['fault', 'switch', 'alert', 'note']));
 });
 
+test('a failed run names the pool that filled first', () => {
+  const gauge = (name, ...values) => ({ name, unit: '', kind: 'gauge', points: values.map((y, at) => [at * 1000, y]) });
+  const signals = [
+    gauge('threads', 5, 9, 200),
+    gauge('threads.max', 200),
+    gauge('pool', 1, 10, 10),
+    gauge('pool.max', 10),
+  ];
+  expect(runReport({ ...run, signals }).answers).toContainEqual({
+    question: 'What breaks first?',
+    answer: 'pool',
+    detail: 'It reached its limit of 10 at 1 s.',
+  });
+});
+
 test('unknown figures are unavailable, never 0', () => {
   const latencyMs = Object.fromEntries(Object.keys(run.summary.latencyMs).map((key) => [key, null]));
   const unknown = { users: null, errors: null, servedShare: null, requestsPerSecond: null, spanMs: null };

@@ -2,7 +2,15 @@ import { type Assessment, describeMachine, type Manifest } from '../core/evidenc
 import { formatMs, formatNumber } from '../core/format.ts';
 import type { Summary, Timeline } from '../core/summary.ts';
 import type { Answer, Block, Mark, Report, Section } from './document.ts';
-import { confidenceAnswer, headlineOf, isSimulated, servedAnswer, speedAnswer, stockAnswer } from './run/answers.ts';
+import {
+  confidenceAnswer,
+  exhaustedAnswer,
+  headlineOf,
+  isSimulated,
+  servedAnswer,
+  speedAnswer,
+  stockAnswer,
+} from './run/answers.ts';
 import { latencyChart, loadChart, outcomesChart, stockChart } from './run/charts.ts';
 import { signalBlocks } from './run/signals.ts';
 import { aboutTable, eventsTable, outcomesTable, predictionTable, stepsTable } from './run/tables.ts';
@@ -94,6 +102,7 @@ export function runReport(assessment: Assessment, extras: RunExtras = {}): Repor
     stockAnswer(assessment),
     servedAnswer(assessment),
     speedAnswer(assessment, upturn),
+    verdict === 'pass' ? undefined : exhaustedAnswer(assessment),
     confidenceAnswer(assessment),
   ].flatMap((answer) => (answer && !first.some(({ question }) => question === answer.question) ? answer : []));
   return {

@@ -11,6 +11,7 @@ const LABEL_ROWS = 4;
 const LABEL_ROW_PX = 14;
 const LABEL_CHARACTER_PX = 6.2;
 const MAX_LABEL_PX = 220;
+const FEW_MARKS = 10;
 const FEW_POINTS = 24;
 const LOG_HEADROOM = 0.2;
 const INK = '#57606a';
@@ -30,10 +31,9 @@ interface Label {
 /** Gives each mark's label the first row with room for it. The tooltip still names those that find none. */
 function placeLabels({ marks, xRange: [from, to] }: Plot, widthPx: number): Label[] {
   const taken: { row: number; left: number; right: number }[] = [];
-  // From the right, so that crowded labels form stairs and no label's stem crosses another. Switches take what is left.
-  const inOrder = marks.toSorted(
-    (a, b) => Number(a.kind === 'switch') - Number(b.kind === 'switch') || b.timeMs - a.timeMs,
-  );
+  const named = marks.length > FEW_MARKS ? marks.filter(({ kind }) => kind !== 'switch') : marks;
+  // From the right, so that crowded labels form stairs and no label's stem crosses another.
+  const inOrder = named.toSorted((a, b) => b.timeMs - a.timeMs);
   return inOrder.flatMap(({ timeMs, label, kind }): Label[] => {
     const atPx = ((timeMs - from) / (to - from)) * widthPx;
     const labelPx = Math.min(label.length * LABEL_CHARACTER_PX, MAX_LABEL_PX) + 8;

@@ -4,6 +4,7 @@ import { formatCount, formatMs, formatNumber, formatShare, plural } from '../../
 import type { Summary } from '../../core/summary.ts';
 import type { Check } from '../../core/verdict.ts';
 import type { Answer } from '../document.ts';
+import { firstExhausted } from './signals.ts';
 import type { Upturn } from './upturn.ts';
 
 export function isSimulated({ manifest }: Assessment): boolean {
@@ -84,6 +85,13 @@ export function stockAnswer({ audit, checks, manifest }: Assessment): Answer | u
     answer: `${word}: ${formatCount(audit.unitsSold)} of ${formatCount(audit.stock)} sold`,
     detail: `${plural(audit.orders, 'order')} for ${plural(audit.buyers, 'buyer')}. ${result}.`,
   };
+}
+
+export function exhaustedAnswer({ signals }: Assessment): Answer | undefined {
+  const first = firstExhausted(signals);
+  if (!first) return undefined;
+  const detail = `It reached its limit of ${formatCount(first.limit)} at ${formatNumber(first.timeMs / 1000)} s.`;
+  return { question: 'What breaks first?', answer: first.name, detail };
 }
 
 export function confidenceAnswer(assessment: Assessment): Answer {

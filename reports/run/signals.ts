@@ -36,6 +36,21 @@ function chartOf(signals: Signal[], source: string, yLabel: string, marks: Mark[
   return { type: 'chart', title, x: 'time', yLabel, series, marks, compact: true };
 }
 
+/** X.max is the configured limit of X. */
+function limitOf({ name }: Signal, signals: Signal[]): number | undefined {
+  return signals.find((signal) => signal.name === `${name}.max`)?.points[0]?.[1];
+}
+
+/** The first pool that filled, of those whose limit is known. */
+export function firstExhausted(signals: Signal[]): { name: string; limit: number; timeMs: number } | undefined {
+  const exhausted = signals.flatMap((signal) => {
+    const limit = limitOf(signal, signals);
+    const full = limit && signal.points.find(([, value]) => value >= limit);
+    return limit && full ? { name: signal.name, limit, timeMs: full[0] } : [];
+  });
+  return exhausted.sort((a, b) => a.timeMs - b.timeMs)[0];
+}
+
 function withLimit(chart: Chart, max: number): Chart {
   const isNear = chart.series.some(({ points }) => points.some(([, value]) => Number(value) * FAR_LIMIT_RATIO > max));
   const label = `limit ${formatNumber(max)}`;
@@ -44,17 +59,14 @@ function withLimit(chart: Chart, max: number): Chart {
 
 /** Small charts on the run's time axis. Signals of one source and unit share one, and CPU is drawn together. */
 export function signalBlocks(signals: Signal[], marks: Mark[]): Block[] {
-  const byName = new Map(signals.map((signal) => [signal.name, signal]));
-  // X.max is the configured limit of X.
   const isLimit = (signal: Signal): boolean => signal.name.endsWith('.max') && isFlat(signal);
-  const limitOf = ({ name }: Signal): number | undefined => byName.get(`${name}.max`)?.points[0]?.[1];
   const measured = signals.filter((signal) => !isLimit(signal));
   const groups = new Map<string, { source: string; unit: string; members: Signal[] }>();
   // Signals that moved come first, since they hold the explanation.
   for (const signal of measured.toSorted((a, b) => Number(isFlat(a)) - Number(isFlat(b)))) {
     const unit = unitOf(signal);
     const source = unit === 'cores busy' ? 'CPU' : signal.name.replace(/\..*/s, '');
-    const key = limitOf(signal) === undefined ? `${source}\n${unit}` : signal.name;
+    const key = limitOf(signal, signals) === undefined ? `${source}\n${unit}` : signal.name;
     const group = groups.get(key) ?? { source, unit, members: [] };
     groups.set(key, group);
     group.members.push(signal);
@@ -67,7 +79,7 @@ export function signalBlocks(signals: Signal[], marks: Mark[]): Block[] {
         unit,
         marks,
       );
-      const max = members[0] && limitOf(members[0]);
+      const max = members[0] && limitOf(members[0], signals);
       return max ? withLimit(chart, max) : chart;
     }),
   );
