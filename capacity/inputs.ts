@@ -61,6 +61,10 @@ type Field = keyof typeof FIELDS;
 
 const fieldOf = (key: string): Field => key.slice(key.lastIndexOf('.') + 1) as Field;
 
+export function unitOf(key: string): Unit {
+  return FIELDS[fieldOf(key)][0];
+}
+
 export function questionAbout({ key }: Input): string {
   return FIELDS[fieldOf(key)][2];
 }

@@ -1,5 +1,8 @@
 import FlatQueue from 'flatqueue';
 
+/** What comes at the very moment of a timeout is too late, however the sums round. */
+export const TIE_MS = 1e-6;
+
 /** Anything that waits for a moment. Each waits for one at a time, so no event is ever cancelled. */
 export interface Sleeper {
   wake(): void;

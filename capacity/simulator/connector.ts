@@ -2,6 +2,7 @@
 import { Outcome } from '../../core/sample.ts';
 import type { Call } from './call.ts';
 import type { Sleeper } from './clock.ts';
+import { DroppedSyn } from './handshake.ts';
 import { backlogSlots } from './kernel.ts';
 import { type InLine, Line } from './line.ts';
 import { Request } from './request.ts';
@@ -17,6 +18,8 @@ export class Connection implements InLine<Connection> {
   isIdle = false;
   idleSinceMs = 0;
   requests = 0;
+  /** When its first request comes. That is after the handshake if the kernel has to resend it. */
+  dataAtMs = 0;
 }
 
 export class Connector implements Sleeper {
@@ -37,25 +40,30 @@ export class Connector implements Sleeper {
     this.backlogSlots = backlogSlots(world.app.acceptCount);
   }
 
-  /** Sends on an idle connection where the client has one, and otherwise on a new one. False if the SYN was dropped. */
-  send(call: Call): boolean {
+  /** Sends on an idle connection where the client has one, and otherwise on a new one. */
+  send(call: Call): void {
     const kept = this.world.isPooled ? this.idle.last : call.user.connection;
-    if (!kept?.isIdle) return this.connect(call);
-    this.idle.leave(kept).isIdle = false;
-    this.hand(new Request(this.server, call, kept));
-    this.acceptWaiting();
-    return true;
+    if (kept?.isIdle) {
+      this.idle.leave(kept).isIdle = false;
+      this.receive(new Request(this.server, call, kept));
+    } else if (this.admitsHandshake()) this.enqueue(this.newRequest(call));
+    else new DroppedSyn(call, this).tryAgain();
   }
 
-  /** False if the backlog is full. The kernel completes the handshake even while Tomcat accepts nothing. */
-  connect(call: Call): boolean {
-    if (this.backlog.length >= this.backlogSlots) {
-      this.world.counts.droppedHandshakes++;
-      return false;
-    }
-    this.backlog.join(new Request(this.server, call, new Connection()));
+  newRequest(call: Call): Request {
+    return new Request(this.server, call, new Connection());
+  }
+
+  /** The kernel completes handshakes while the backlog has room, even if Tomcat accepts nothing. */
+  admitsHandshake(): boolean {
+    if (this.backlog.length < this.backlogSlots) return true;
+    this.world.counts.droppedHandshakes++;
+    return false;
+  }
+
+  enqueue(request: Request): void {
+    this.backlog.join(request);
     this.acceptWaiting();
-    return true;
   }
 
   /** SYNs that one timer tick resends are all answered before the first of their ACKs takes a place in the backlog. */
@@ -115,10 +123,18 @@ export class Connector implements Sleeper {
     }
   }
 
+  private receive(request: Request): void {
+    this.hand(request);
+    this.acceptWaiting();
+  }
+
   private acceptWaiting(): void {
     while (this.backlog.first && this.open < this.world.app.maxConnections) {
       this.open++;
-      this.hand(this.backlog.leave(this.backlog.first));
+      const request = this.backlog.leave(this.backlog.first);
+      const { dataAtMs } = request.connection;
+      if (dataAtMs <= this.world.clock.nowMs) this.hand(request);
+      else this.world.clock.wakeAt(dataAtMs, { wake: () => this.receive(request) });
     }
   }
 

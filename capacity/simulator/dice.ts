@@ -10,9 +10,11 @@ export const Purpose = {
   ops: 4,
   key: 5,
   funnel: 6,
-  timer: 7,
+  dither: 7,
 } as const;
 const PURPOSES = 8;
+/** No real time is exact. Exact ones would keep busy threads, and the retries that they refuse, in step for ever. */
+const DITHER = 0.005;
 
 /** The server's own randomness, apart from the draws that make the users. */
 export class Dice {
@@ -29,6 +31,11 @@ export class Dice {
 
   chance(share: number, user: number, turn: number, purpose: number): boolean {
     return share >= 1 || (share > 0 && this.roll(user, turn, purpose) < share);
+  }
+
+  /** A factor near 1, with a mean of 1. */
+  dither(user: number, turn: number): number {
+    return 1 + DITHER * (2 * this.roll(user, turn, Purpose.dither) - 1);
   }
 
   /** This request's work over the mean. */

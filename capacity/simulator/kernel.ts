@@ -13,6 +13,8 @@ const FIRST_SYN_TIMEOUT_MS = 1000;
 const LINEAR_TIMEOUTS = 4;
 const MIN_DATA_TIMEOUT_MS = 200;
 const MAX_TIMEOUT_MS = 120_000;
+/** net.ipv4.tcp_orphan_retries: how often a closed socket resends what it had written. */
+export const ORPHAN_RESENDS = 8;
 
 /** The kernel drops a SYN only when the queue is over its limit, so it holds one more. */
 export function backlogSlots(acceptCount: number): number {
@@ -32,7 +34,7 @@ export function synResendMs(nowMs: number, resends: number, style: AppModel['syn
   return timerMs(nowMs, Math.min(FIRST_SYN_TIMEOUT_MS * 2 ** doublings, MAX_TIMEOUT_MS));
 }
 
-/** When unacknowledged data goes again, where the round trip is short. */
+/** When unacknowledged data goes again, where the round trip is short: a tail loss probe, and then doubling timeouts. */
 export function dataResendMs(nowMs: number, resends: number): number {
-  return timerMs(nowMs, Math.min((MIN_DATA_TIMEOUT_MS + JIFFY_MS) * 2 ** resends, MAX_TIMEOUT_MS));
+  return timerMs(nowMs, Math.min((MIN_DATA_TIMEOUT_MS + JIFFY_MS) * 2 ** Math.max(0, resends - 1), MAX_TIMEOUT_MS));
 }

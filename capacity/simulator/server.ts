@@ -39,7 +39,7 @@ export class Server {
     const { maxThreads, maxQueueSize } = this.world.app;
     if (this.busyThreads < maxThreads) {
       this.busyThreads++;
-      this.start(request);
+      this.start(request, 1);
     } else if (this.queue.length < maxQueueSize) this.queue.join(request);
     else return false;
     return true;
@@ -54,7 +54,7 @@ export class Server {
 
   finish(request: Request): void {
     const next = this.queue.takeFirst();
-    if (next) this.start(next);
+    if (next) this.start(next, this.world.dice.dither(next.user.id, next.turn));
     else this.busyThreads--;
     const { outcome, fate, status } = request.answer;
     this.connector.release(request, status);
@@ -62,13 +62,13 @@ export class Server {
     else this.world.counts.wastedRequests++;
   }
 
-  private start(request: Request): void {
+  private start(request: Request, dither: number): void {
     const { sale, redis, dice } = this.world;
     sale.decide(request);
     const redisMs = redis ? redis.serve(request, this.reachesRedis) : 0;
     if (redisMs === REDIS_ERROR) sale.fail(request);
     const { cost } = request.answer;
-    const factor = dice.workFactor(cost, request.user.id, request.turn);
+    const factor = dither * dice.workFactor(cost, request.user.id, request.turn);
     const cpuMs = this.coreFreeAtMs.length > 0 ? cost.cpuMs : 0;
     request.cpuLeftMs = cpuMs * factor;
     request.waitMs = (cost.serviceMs - cpuMs) * factor + Math.max(0, redisMs);

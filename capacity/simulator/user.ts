@@ -24,7 +24,7 @@ export class User implements Sleeper {
   /** Requests that were let through to buy the unit, and have not failed. */
   attemptsToBuy = 0;
   isInRedis = false;
-  /** Numbers the user's requests and timers, for the dice. */
+  /** Numbers the user's requests, for the dice. */
   turns = 0;
   /** With `keep-alive`, the connection that the last answer came on. */
   connection: Connection | null = null;

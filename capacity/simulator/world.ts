@@ -7,7 +7,7 @@ import { answersOf } from '../answers.ts';
 import type { AppModel, Fleet, Model } from '../model.ts';
 import { BOUNDLESS_APP } from '../system.ts';
 import type { Call } from './call.ts';
-import { Clock } from './clock.ts';
+import { Clock, TIE_MS } from './clock.ts';
 import { Dice } from './dice.ts';
 import { Line } from './line.ts';
 import { Sale } from './sale.ts';
@@ -17,8 +17,6 @@ import { type PlayedJourney, User } from './user.ts';
 
 /** Each takes a few hundred bytes. */
 const MAX_USERS_AT_ONCE = 5_000_000;
-/** An answer that comes at the very moment of the timeout is too late, however the sums round. */
-const TIE_MS = 1e-6;
 
 export class World {
   readonly clock = new Clock();
