@@ -24,6 +24,22 @@ export const paths = {
   productOrders: (productId: string): string => `/products/${productId}/orders`,
   /** GET, with `?q=`. */
   search: '/search',
+  /** GET, with the buyer header: that buyer's order. */
+  order: (orderId: string): string => `/orders/${orderId}`,
+  ready: '/ready',
+  openApi: '/openapi.json',
+  /** PUT `{ paused }`, with the bearer token: stops or resumes all sales. */
+  saleSwitch: '/admin/switch',
+  /** GET, with the bearer token: `{ events: ServiceEvent[] }`, from every process. */
+  events: '/admin/events',
+  /** GET, with the bearer token: `{ stock, left }`, fresh from the database. */
+  stock: (saleId: string): string => `/admin/sales/${saleId}/stock`,
+  /** POST, with the bearer token. */
+  warmUp: (saleId: string): string => `/admin/sales/${saleId}/warm-up`,
+  /** POST, with the bearer token: moves the sale to the hot database. */
+  isolate: (saleId: string): string => `/admin/sales/${saleId}/isolate`,
+  /** GET, with the bearer token: a page of the orders for a sale or a product. */
+  itemOrders: (itemId: string): string => `/admin/items/${itemId}/orders`,
 };
 
 /** The status of each answer to an attempt to buy. A repeated win is 200. */
@@ -59,4 +75,26 @@ export interface SaleLedger {
   orders: { orderId: string; buyer: string }[];
   /** Bookings that have not reached the order database yet. The audit waits for 0. */
   backlog: number;
+}
+
+/** It may be seconds old. Only an attempt to buy decides. */
+export interface SaleStatus {
+  id: string;
+  productId: string;
+  state: 'not_started' | 'open' | 'paused' | 'sold_out' | 'ended';
+  stock: number;
+  left: number;
+  startsAtMs: number | null;
+  endsAtMs: number | null;
+  nowMs: number;
+}
+
+export interface ServiceEvent {
+  /** Unix ms on the database's clock. */
+  atMs: number;
+  kind: 'switch' | 'alert' | 'move';
+  name: string;
+  /** True when a switch stops sales or an alert is raised, and false when that ends. */
+  active: boolean;
+  detail: string;
 }

@@ -1,0 +1,54 @@
+import type { ServerResponse } from 'node:http';
+import { OUTCOME_STATUS } from '../contract.ts';
+import { counters } from '../metrics.ts';
+import { type Answer, isWin, type Refusal } from '../sale/answer.ts';
+
+export const purchases = counters('purchases', 'Answers to attempts to buy in a sale.', 'outcome');
+
+/** A response that is ready to be written. Constant ones are encoded once. */
+export interface Encoded {
+  status: number;
+  headers: string[];
+  body: string;
+}
+
+export function encode(status: number, body: string, headers: string[] = [], type = 'application/json'): Encoded {
+  return { status, body, headers: ['content-type', type, 'content-length', `${Buffer.byteLength(body)}`, ...headers] };
+}
+
+export function problem(status: number, error: string, headers?: string[]): Encoded {
+  return encode(status, JSON.stringify({ error }), headers);
+}
+
+export const RETRY_SOON = ['retry-after', '1'];
+export const NO_STORE = ['cache-control', 'no-store'];
+
+const REFUSALS = Object.fromEntries(
+  Object.entries(OUTCOME_STATUS).map(([outcome, status]) => [
+    outcome,
+    encode(status, JSON.stringify({ outcome, orderId: null }), status === 409 ? [] : RETRY_SOON),
+  ]),
+) as Record<Refusal, Encoded>;
+
+export function encodeAnswer(answer: Answer): Encoded {
+  if (!isWin(answer)) return REFUSALS[answer];
+  return encode(answer.isRepeat ? 200 : OUTCOME_STATUS.won, `{"outcome":"won","orderId":"${answer.orderId}"}`);
+}
+
+export function write(response: ServerResponse, { status, headers, body }: Encoded): void {
+  response.writeHead(status, headers).end(body);
+}
+
+export const NO_SALE = problem(404, 'There is no such sale');
+export const NO_PRODUCT = problem(404, 'There is no such product');
+export const BAD_BUYER = problem(400, 'The x-buyer-id header must be 1 to 128 visible ASCII characters');
+
+/** An error whose message is meant for the caller. */
+export class RequestError extends Error {
+  constructor(
+    readonly statusCode: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}

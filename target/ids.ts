@@ -1,0 +1,15 @@
+import { randomBytes } from 'node:crypto';
+
+/** Random, so that no id is ever used again: old Redis data would report wins that have no order. */
+export function newId(): string {
+  return randomBytes(8).toString('hex');
+}
+
+export function isId(text: string): boolean {
+  return /^[0-9a-f]{16}$/.test(text);
+}
+
+/** Checked before batching, since one id that the database refuses would fail the whole batch. */
+export function isBuyerId(header: unknown): header is string {
+  return typeof header === 'string' && /^[!-~]{1,128}$/.test(header);
+}
