@@ -95,8 +95,14 @@ services:
     image: nginx:1.28.0-alpine
     ports: ['127.0.0.1:8080:8080']
     volumes:
-      - ./scripts/compose/nginx.conf:/etc/nginx/nginx.conf:ro
-      - ./target/nginx.conf:/etc/nginx/stampede.conf:ro
+      - ./target/nginx.conf:/etc/nginx/nginx.conf:ro
+    command:
+      - sh
+      - -c
+      - |
+        echo 'server service-0:8080 max_fails=0; server service-1:8080 max_fails=0;' >/etc/nginx/upstream.conf
+        echo 'listen 8080 backlog=8192;' >/etc/nginx/listen.conf
+        exec nginx -g 'daemon off;'
     depends_on: { service-0: *healthy, service-1: *healthy }
     healthcheck:
       test: wget -q -O /dev/null http://127.0.0.1:8080/health

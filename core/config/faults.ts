@@ -122,3 +122,6 @@ export const faultsSchema = z
   .describe('Faults to apply while the load runs');
 
 export type FaultInput = z.input<typeof faultSchema>;
+
+/** What a drill can demand of a system under a fault, beyond a clean audit. */
+export type DrillPromise = 'switch trips' | 'wins go on' | 'alert arrives';

@@ -41,10 +41,15 @@ export async function serviceEvents(stack: Stack, zeroEpochMs: number): Promise<
   const marks: RunEvent[] = [];
   for (const { atMs, kind, name, active } of events.toSorted((a, b) => a.atMs - b.atMs)) {
     const timeMs = atMs - zeroEpochMs;
+    // Each step of a move has an event, and the report needs only the one that ends it.
+    if (kind === 'move') {
+      if (!active) marks.push({ timeMs, kind: 'sale', label: 'moved to the hot database' });
+      continue;
+    }
     const label = `${kind}: ${name}`;
     const open = marks.find((mark) => mark.label === label && mark.untilMs === undefined);
     if (open && !active) open.untilMs = timeMs;
-    if (!open && active && timeMs >= 0) marks.push({ timeMs, kind: kind === 'move' ? 'sale' : kind, label });
+    if (!open && active && timeMs >= 0) marks.push({ timeMs, kind, label });
   }
   return marks;
 }

@@ -1,0 +1,69 @@
+import type { DrillPromise } from '../core/config/faults.ts';
+import type { Assessment, Evidence, Ledger, RunEvent } from '../core/evidence.ts';
+import { formatCount, formatMs, plural } from '../core/format.ts';
+import type { Check } from '../core/verdict.ts';
+import { unitsOf } from './audit/ledger.ts';
+
+const MAX_TRIP_MS = 2000;
+
+type Seen = Pick<Evidence, 'events'> & { ledgers: Ledger[]; fault: RunEvent };
+
+function firstDuring({ events, fault }: Seen, kind: RunEvent['kind']): RunEvent | undefined {
+  return events.find((event) => event.kind === kind && event.timeMs >= fault.timeMs && event.timeMs <= fault.untilMs!);
+}
+
+const PROMISES: Record<DrillPromise, (seen: Seen) => [holds: boolean, message: string]> = {
+  'switch trips'(seen) {
+    const trip = firstDuring(seen, 'switch');
+    if (!trip) return [false, 'The sale switch did not trip while Redis was failing.'];
+    const tripMs = trip.timeMs - seen.fault.timeMs;
+    const reopened = trip.untilMs === undefined ? 'never reopened' : `reopened at ${formatMs(trip.untilMs)}`;
+    const message = `The sale switch tripped after ${formatMs(tripMs)}, of ${formatMs(MAX_TRIP_MS)} allowed, and ${reopened}.`;
+    return [tripMs <= MAX_TRIP_MS && trip.untilMs !== undefined, message];
+  },
+  'wins go on'({ ledgers, fault }) {
+    const rows = ledgers.flatMap((ledger) => ledger.rows);
+    const wins = rows.filter(({ committedMs }) => committedMs! > fault.timeMs && committedMs! < fault.untilMs!).length;
+    return [wins > 0, `${plural(wins, 'win')} committed during the first fault.`];
+  },
+  'alert arrives'(seen) {
+    const alert = firstDuring(seen, 'alert');
+    if (!alert) return [false, 'No alert was raised during the first fault.'];
+    return [true, `The ${alert.label} came after ${formatMs(alert.timeMs - seen.fault.timeMs)}.`];
+  },
+};
+
+/** A drill's first sale has more buyers than units, and they ask until they are answered. */
+function checkAllSold({ stock, rows }: Ledger): Check {
+  const left = stock - unitsOf(rows);
+  const message =
+    left > 0
+      ? `Stranded stock: ${formatCount(left)} of ${plural(stock, 'unit')} stayed unsold after the faults healed.`
+      : `All ${plural(stock, 'unit')} were sold.`;
+  return { kind: 'audit', name: 'all stock sold', verdict: left > 0 ? 'fail' : 'pass', message };
+}
+
+/** What a drill checks beyond any run's audit. A run that was cut short proves neither way. */
+export function drillChecks({ manifest, events, ledgers }: Evidence, promises: DrillPromise[]): Check[] {
+  const isWhole = manifest.state === 'complete' && (manifest.generators ?? []).every(({ finished }) => finished);
+  if (!isWhole || !ledgers?.[0]) return [];
+  const fault = events.find(({ kind }) => kind === 'fault');
+  const kept = (fault ? promises : []).map((name): Check => {
+    const [holds, message] = PROMISES[name]({ events, ledgers, fault: fault as RunEvent });
+    return { kind: 'objective', name, verdict: holds ? 'pass' : 'fail', message };
+  });
+  return [checkAllSold(ledgers[0]), ...kept];
+}
+
+/** A failed drill in a word or two, for a table of strategies. */
+export function damageOf({ findings }: Pick<Assessment, 'findings'>): string[] {
+  const words = findings
+    .filter(({ verdict }) => verdict === 'fail')
+    .map(({ kind, name, message }) => {
+      if (message.startsWith('Oversold')) return 'oversold';
+      if (message.startsWith('Stranded')) return 'stranded stock';
+      if (name === 'sold out is true') return 'winner told sold out';
+      return kind === 'objective' && name.startsWith('served') ? 'users unserved' : `broke "${name}"`;
+    });
+  return [...new Set(words)];
+}
