@@ -1,14 +1,15 @@
 import type { Assessment, Evidence, Manifest, Signal } from '../core/evidence.ts';
-import { Outcome } from '../core/sample.ts';
+import { Outcome, type Sink } from '../core/sample.ts';
 import type { Summary } from '../core/summary.ts';
 import { judge } from '../core/verdict.ts';
 import { Audit } from './audit/audit.ts';
 import { Histogram } from './histogram.ts';
 import { checkSlo } from './objectives.ts';
+import { RecoveryMeter } from './recovery.ts';
 import { Tally } from './tally.ts';
 import { checkValidity, excuseLateness, type GeneratorFigures } from './validity.ts';
 
-/** Generators' files are replayed one after another, so a sale's first sold-out answer takes a pass of its own. */
+/** The samples of several lanes are not in order, so their first sold-out answer takes a pass of its own. */
 function findSellOutMs(evidence: Evidence): number {
   let sellOutMs = Infinity;
   evidence.replay({
@@ -20,13 +21,13 @@ function findSellOutMs(evidence: Evidence): number {
   return sellOutMs;
 }
 
-function replayInto(evidence: Evidence, tally: Tally, audit: Audit | undefined): GeneratorFigures {
+function replayInto(evidence: Evidence, tally: Tally, others: (Sink | undefined)[]): GeneratorFigures {
   const lateness = evidence.manifest.generators && new Histogram();
   let starvedRequests = 0;
   evidence.replay({
     sample(sample) {
       tally.sample(sample);
-      audit?.sample(sample);
+      for (const sink of others) sink?.sample(sample);
       lateness?.record(sample.lateMs);
       if (sample.outcome === Outcome.generatorLimit) starvedRequests++;
     },
@@ -42,8 +43,8 @@ function cpuPerRequestMs(signals: Signal[], { requests }: Summary): number | nul
   return ((points.at(-1)![1] - points[0]![1]) * 1000) / requests;
 }
 
-function uncheckedOf({ scenario, slo }: Manifest, isAudited: boolean): string[] {
-  const unchecked: string[] = [];
+function uncheckedOf({ scenario, slo, unchecked: given = [] }: Manifest, isAudited: boolean): string[] {
+  const unchecked = [...given];
   if (!isAudited) unchecked.push('Stock was not checked: this run has no audit.');
   if (scenario.uncheckedSteps?.length) {
     const steps = scenario.uncheckedSteps.join(', ');
@@ -53,13 +54,17 @@ function uncheckedOf({ scenario, slo }: Manifest, isAudited: boolean): string[] 
   return unchecked;
 }
 
-/** Summarises a run and judges it: validity, then the audit, then the SLO. */
-export function assess(evidence: Evidence): Assessment {
+/** Summarises a run and judges it: validity, the audit, then the SLO. A tally that is filled already saves a replay. */
+export function assess(evidence: Evidence, filled?: Tally): Assessment {
   const { manifest, signals, events, ledgers } = evidence;
   const { scenario, slo, state, generators = [] } = manifest;
-  const tally = new Tally(scenario.isSale && generators.length > 1 ? findSellOutMs(evidence) : Infinity);
+  const isInterleaved = generators.length > (manifest.driver === 'node' ? 1 : 0);
+  const tally = filled ?? new Tally(isInterleaved ? findSellOutMs(evidence) : Infinity);
   const audit = ledgers?.length ? new Audit(ledgers) : undefined;
-  const generator = replayInto(evidence, tally, audit);
+  const faults = events.some(({ kind }) => kind === 'fault')
+    ? new RecoveryMeter(events, slo?.latencyMs.p99)
+    : undefined;
+  const generator = filled ? { latenessMs: null, starvedRequests: 0 } : replayInto(evidence, tally, [audit, faults]);
   const summary = manifest.summary ?? tally.summary();
 
   const hasWholeHistory = state === 'complete' && generators.every(({ finished }) => finished);
@@ -79,6 +84,7 @@ export function assess(evidence: Evidence): Assessment {
     signals,
     events,
     audit: audited?.figures ?? null,
+    recoveries: faults?.finish() ?? [],
     latenessMs: generator.latenessMs,
     cpuPerRequestMs: cpuPerRequestMs(signals, summary),
   };

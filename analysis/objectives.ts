@@ -39,7 +39,7 @@ export function checkSlo(summary: Summary, slo: Slo, { isSale = false }: { isSal
   const checks = [checkServed(summary.servedShare, slo.servedShare), ...checkLatency(summary.latencyMs, slo.latencyMs)];
   const winners = summary.outcomes[Outcome.won];
   if (winners) checks.push(...checkLatency(winners.latencyMs, slo.latencyMs, ' of winners'));
-  else if (isSale) checks.push(NO_WIN);
+  else if (isSale || summary.beforeSellOut) checks.push(NO_WIN);
 
   const early = summary.beforeSellOut;
   if (early) {

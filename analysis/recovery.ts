@@ -1,24 +1,8 @@
-import type { RunEvent } from '../core/evidence.ts';
+import type { Recovery, RunEvent } from '../core/evidence.ts';
 import type { Sample, Sink } from '../core/sample.ts';
 
 /** With no latency objective, an answer slower than this counts as harm. */
 const DEFAULT_SLOW_MS = 500;
-
-/** What one fault did to the users. */
-export interface Recovery {
-  fault: string;
-  timeMs: number;
-  healedMs: number;
-  /** From the fault until the system's first switch change or alert. null where there was none. */
-  detectMs: number | null;
-  detectedBy: string | null;
-  /** From the healing until the last harmed request ended. null where requests were still harmed as the run ended. */
-  recoverMs: number | null;
-  /** Users with a request that failed, was refused or was slow. */
-  usersAffected: number;
-  /** Those of them who gave up unserved. */
-  usersLost: number;
-}
 
 interface Harm {
   fault: RunEvent;

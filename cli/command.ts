@@ -39,3 +39,18 @@ export function withStoreOptions(command: Command): Command {
       new Option('--mysql-url <url>', 'use this MySQL or MariaDB, not a private one').env('STAMPEDE_MYSQL_URL'),
     );
 }
+
+export interface ScaleFlags {
+  peak?: number;
+  stock?: number;
+  duration?: string;
+  seed?: number;
+}
+
+export function withScaleOptions(command: Command): Command {
+  return command
+    .option('--peak <rate>', 'scale the traffic to this many new users a second', positiveNumber)
+    .option('--stock <units>', 'units on sale', positiveInteger)
+    .option('--duration <time>', 'stretch or shrink the traffic to this length, such as 30s')
+    .option('--seed <number>', 'another seed, for other users', Number);
+}

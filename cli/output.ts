@@ -32,6 +32,7 @@ export function assessmentData(assessment: Assessment): object {
     checks,
     unchecked,
     audit: audit && { ...audit, stockLeft: undefined },
+    recoveries: assessment.recoveries,
     latenessMs,
     cpuPerRequestMs,
     driver: manifest.driver,

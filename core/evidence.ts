@@ -51,6 +51,8 @@ export interface Manifest {
   generators?: GeneratorReport[];
   /** What only the producer could know: a file cut short, a threshold failed in it, a fault that never fired. */
   checks?: Check[];
+  /** What the producer could not check, or had to assume. */
+  unchecked?: string[];
   /** Stands in for samples where an imported file had none. */
   summary?: Summary;
 }
@@ -118,6 +120,8 @@ export interface Assessment extends Judgement {
   signals: Signal[];
   events: RunEvent[];
   audit: AuditFigures | null;
+  /** One for each fault. */
+  recoveries: Recovery[];
   /** How late the generator sent. null where unknown. */
   latenessMs: { p50: number; p99: number; max: number } | null;
   /** The `app.cpuSeconds` signal's growth over the requests. null without it. */
@@ -135,4 +139,20 @@ export interface AuditFigures {
 
 export function describeMachine({ cpu, cores, memoryGiB, platform, arch }: Machine): string {
   return `${cores}-core ${cpu === 'unknown' ? '' : `${cpu} `}(${platform} ${arch}, ${memoryGiB} GiB)`;
+}
+
+/** What one fault did to the users. */
+export interface Recovery {
+  fault: string;
+  timeMs: number;
+  healedMs: number;
+  /** From the fault until the system's first switch change or alert. null where there was none. */
+  detectMs: number | null;
+  detectedBy: string | null;
+  /** From the healing until the last harmed request ended. null where requests were still harmed as the run ended. */
+  recoverMs: number | null;
+  /** Users with a request that failed, was refused or was slow. */
+  usersAffected: number;
+  /** Those of them who gave up unserved. */
+  usersLost: number;
 }

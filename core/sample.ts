@@ -59,7 +59,7 @@ export const Outcome = {
   connectionError: 'connection_error',
   /** The generator ran out of ports or descriptors, so the request never left. */
   generatorLimit: 'generator_limit',
-  /** The answer lacked a value that `extract` asked for. */
+  /** The step needs a value that no earlier answer held, so it was not sent. */
   missingValue: 'missing_value',
   /** Polling ran out of time. */
   pollTimeout: 'poll_timeout',

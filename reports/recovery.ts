@@ -1,4 +1,4 @@
-import type { Recovery } from '../analysis/recovery.ts';
+import type { Recovery } from '../core/evidence.ts';
 import { formatCount, formatMs } from '../core/format.ts';
 import type { Block } from './document.ts';
 

@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { type Evidence, type Manifest, RUN_FORMAT } from '../core/evidence.ts';
@@ -34,6 +43,13 @@ export function createRunDirectory(out?: string): string {
     throw new UsageError(`Cannot create the output directory ${dir} (${messageOf(error)}). Give another --out.`);
   }
   return dir;
+}
+
+/** A run that failed before its load began has only empty sample files, which would block the next attempt. */
+export function removeIfUnstarted(dir: string): void {
+  if (isRunDirectory(dir)) return;
+  for (const name of readdirSync(dir)) if (SAMPLE_FILE.test(name)) rmSync(join(dir, name));
+  if (readdirSync(dir).length === 0) rmdirSync(dir);
 }
 
 /** Each generator, or each imported file, writes a part of its own. */

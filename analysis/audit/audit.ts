@@ -14,6 +14,7 @@ const REFUSALS = new Set<string>([
   Outcome.busy,
   Outcome.paused,
   Outcome.generatorLimit,
+  Outcome.missingValue,
 ]);
 
 /** One item's rows, and what its buyers were told. */

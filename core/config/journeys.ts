@@ -8,7 +8,7 @@ const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const textMap = z.record(z.string(), scalar.transform(String));
 const status = z.int().min(100).max(599);
 
-function oneOrMany<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]> {
+export function oneOrMany<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]> {
   return z.union([item, z.array(item).min(1)]).transform((value) => [value].flat() as z.output<T>[]);
 }
 
@@ -36,7 +36,7 @@ const requestFields = {
   method: z
     .preprocess((text) => (typeof text === 'string' ? text.toUpperCase() : text), z.enum(METHODS))
     .default('GET'),
-  path: z.string().startsWith('/', 'must start with /. The host goes in target.url'),
+  path: z.string().regex(/^(\/|\{\{[^{}]*\}\}$)/, 'must start with /. The host goes in target.url'),
   headers: textMap.default({}),
   body: z.string().optional(),
   json: z.json().optional().describe('A JSON body. Templates work in its strings'),

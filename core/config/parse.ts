@@ -69,7 +69,7 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 export function parseConfig(text: string, fileName: string, prepare = (data: unknown): unknown => data): Config {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${fileName}:${lineCounter.linePos(offset).line}: `;
+  const at = (offset: number): string => (text ? `${fileName}:${lineCounter.linePos(offset).line}: ` : '');
   const [syntax] = document.errors;
   if (syntax) throw new UsageError(`${at(syntax.pos[0])}${syntax.message}`);
   let data: unknown;

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import type { Journey } from '../../../core/config/journeys.ts';
+import { playLane } from '../../../core/play/lane.ts';
+import type { Playbook } from '../../../core/play/playbook.ts';
+import { peakPerSecond, steadyStage } from '../../../core/schedule.ts';
+import { nodeTransport } from './transport.ts';
+
+const WARM_UP_MS = 300;
+const MIN_PER_SECOND = 100;
+const MAX_PER_SECOND = 10_000;
+
+const BODY = '{"outcome":"won","orderId":"1"}';
+const ANSWER = `HTTP/1.1 201 Created\r\ncontent-type: application/json\r\ncontent-length: ${BODY.length}\r\n\r\n${BODY}`;
+
+const JOURNEY: Journey = {
+  name: 'warm-up',
+  weight: 1,
+  steps: [
+    {
+      name: 'buy',
+      method: 'POST',
+      path: '/{{user}}',
+      headers: { 'x-buyer-id': 'u{{user}}' },
+      outcomes: { won: { status: [201], json: { outcome: ['won'] }, served: true, retry: false } },
+      extract: {},
+      clicks: 1,
+      claim: { buyer: 'u{{user}}', item: '', orderId: 'orderId' },
+    },
+  ],
+};
+
+/** Cold code sends late. This plays made-up users against a server in this process, so the target sees none of it. */
+export async function warmUp(real: Playbook): Promise<void> {
+  const server = createServer({ noDelay: true }, (socket) => {
+    socket.on('data', () => socket.write(ANSWER)).on('error', () => {});
+    server.once('done', () => socket.destroy());
+  }).setMaxListeners(0);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const perSecond = Math.min(MAX_PER_SECOND, Math.max(MIN_PER_SECOND, 3 * peakPerSecond(real.traffic.stages)));
+  const playbook: Playbook = {
+    ...real,
+    urls: [`http://127.0.0.1:${(server.address() as AddressInfo).port}`],
+    client: { connection: 'pooled', timeoutMs: 5000, retries: 0, backoffMs: 0 },
+    traffic: { arrivals: 'poisson', stages: [steadyStage(perSecond, perSecond > MIN_PER_SECOND ? WARM_UP_MS : 50)] },
+    journeys: [JOURNEY],
+  };
+  await playLane({
+    playbook,
+    scripts: [],
+    surroundings: { runId: '', zeroEpochMs: Date.now(), variables: {}, env: {}, data: undefined },
+    transport: nodeTransport(playbook),
+    sink: { sample() {}, userEnd() {} },
+    lane: 0,
+    lanes: 1,
+  });
+  server.emit('done');
+  server.close();
+}
