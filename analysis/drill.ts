@@ -1,10 +1,27 @@
 import type { DrillPromise } from '../core/config/faults.ts';
 import type { Assessment, Evidence, Ledger, RunEvent } from '../core/evidence.ts';
 import { formatCount, formatMs, plural } from '../core/format.ts';
-import type { Check } from '../core/verdict.ts';
+import type { Check, Verdict } from '../core/verdict.ts';
 import { unitsOf } from './audit/ledger.ts';
 
 const MAX_TRIP_MS = 2000;
+
+/** One drill on one strategy. */
+export interface DrillResult {
+  name: string;
+  description: string;
+  strategy: string;
+  verdict: Verdict;
+  /** What failed, each in a word or two. */
+  damage: string[];
+  findings: Check[];
+  recoveries: Assessment['recoveries'];
+  users: number;
+  orders: number;
+  /** The command that plays it again. */
+  replay: string;
+  dir: string;
+}
 
 type Seen = Pick<Evidence, 'events'> & { ledgers: Ledger[]; fault: RunEvent };
 
