@@ -7,16 +7,25 @@ export const MAX_LABELS = 500;
 const MAX_LABEL_CHARS = 1000;
 const MAX_REMEMBERED = 10_000;
 
+const URL_OR_PATH = /(?<!\S)\S*?(?:\/|\?[^\s=?]+=)\S*/g;
+const SECRETS: [pattern: RegExp, replacement: string][] = [
+  // A user and password. After a colon, digits and a slash are a port.
+  [/\/\/[^/:]*:(?!\d+\/)\S*@|\/\/[^/]*@/, '//'],
+  // The value of any parameter, and a long parameter with no name.
+  [/([?&;#][^=?&;#]*=)[^&;#]+/g, '$1*'],
+  [/([?&#])[^=?&;#]{16,}(?=[&#]|$)/g, '$1*'],
+  // A JSON web token.
+  [/eyJ[\w-]+\.[\w.-]+/g, '*'],
+  // A part of the path that is a UUID, or long and mixed with digits as no word is.
+  [/(?<=\/)(?:[\da-f-]{36}|(?=(?:[A-Za-z_:-]*\d){3})(?=[\w:-]*[A-Za-z\d]{20})[\w:-]+)/g, '*'],
+];
+
 /** Takes out of any URL or path in the text what may be a secret. Other text stays as it is. */
 export function redact(text: string): string {
-  return text.slice(0, MAX_LABEL_CHARS).replace(/\S*\/\S*|\S*\?\S+=\S*/g, (url) =>
-    url
-      .replace(/\/\/[^?#]*:[^?#]*@|\/\/[^/]*@/, '//')
-      .replace(/([?&;#][^=?&;#]*=)[^&;#]+/g, '$1*')
-      .replace(/([?&#])[^=?&;#]{16,}(?=[&#]|$)/g, '$1*')
-      .replace(/eyJ[\w-]+\.[\w.-]+/g, '*')
-      .replace(/(?<=\/)(?=[\w:-]*\d)(?=[\w:-]*[A-Za-z0-9]{20}|[\da-f-]{36})[\w:-]+/g, '*'),
-  );
+  return text
+    .slice(0, 2 * MAX_LABEL_CHARS)
+    .replace(URL_OR_PATH, (url) => SECRETS.reduce((left, [secret, mask]) => left.replace(secret, mask), url))
+    .slice(0, MAX_LABEL_CHARS);
 }
 
 export function stepName(label: string): string {

@@ -18,6 +18,8 @@ export class Recording {
   /** Set by a file that has no samples. */
   summary: Summary | undefined;
   requests = 0;
+  /** Requests that never left, for want of ports or descriptors. */
+  starvedRequests = 0;
   /** The first request's start in Unix ms, which is the samples' time zero. */
   originMs: number | undefined;
 
@@ -45,6 +47,7 @@ export class Recording {
     sample.outcome = outcome;
     sample.fate = outcome === Outcome.ok ? 'served' : 'unserved';
     this.requests++;
+    if (outcome === Outcome.generatorLimit) this.starvedRequests++;
     this.sink.sample(sample);
   }
 

@@ -60,6 +60,11 @@ function conclude(recording: Recording): void {
       `k6 dropped ${formatCount(k6.dropped)} of ${plural(planned, 'planned iteration')} (${formatShare(k6.dropped / planned)}), ` +
         'so that load was never sent. Raise preAllocatedVUs and run again.',
     );
+  if (recording.starvedRequests > 0)
+    recording.invalid(
+      'generator sockets',
+      `The generator ran out of ports or descriptors for ${plural(recording.starvedRequests, 'request')}. Raise its limits and run again.`,
+    );
   if (k6.failedChecks > 0)
     unchecked.add(
       `${plural(k6.failedChecks, 'failed check')} in the script: k6 ties none to a request, so none counts as an error.`,

@@ -4,14 +4,14 @@ import type { Check } from '../../core/verdict.ts';
 import { type Change, formatRatio } from './change.ts';
 import { CPU } from './metrics.ts';
 
-/** The planned system's costs, multiplied. */
-export interface CostFactors {
-  cpu: number;
-  serviceTime: number;
+/** A figure of the baseline, and the candidate's as a multiple of it. */
+export interface Measured {
+  baselineMs: number;
+  ratio: number;
 }
 
-/** The application servers that the plan needs. `cpuPerRequestMs` is the baseline's, for a plan that has none. */
-export type Sizer = (factors: CostFactors, cpuPerRequestMs: number | undefined) => number;
+/** The application servers that the plan needs, once its costs have moved as the runs' did. */
+export type Sizer = (cpuPerRequest: Measured | undefined, medianLatency: Measured | undefined) => number;
 
 /** Only changes that were shown count, so this adds no chance of a false alarm. */
 export function checkServers(changes: Change[], size: Sizer, minEffect: number): Check {
@@ -21,8 +21,9 @@ export function checkServers(changes: Change[], size: Sizer, minEffect: number):
     (change): change is Change => change?.status === 'regressed' || change?.status === 'improved',
   );
   const serversAt = (ratioOf: (change: Change) => number): number => {
-    const factor = (change: Change | undefined): number => (change && shown.includes(change) ? ratioOf(change) : 1);
-    return size({ cpu: factor(cpu), serviceTime: factor(latency) }, cpu?.baseline);
+    const measured = (change: Change | undefined): Measured | undefined =>
+      change && { baselineMs: change.baseline, ratio: shown.includes(change) ? ratioOf(change) : 1 };
+    return size(measured(cpu), measured(latency));
   };
   const ofEachRun = (side: 'baseline' | 'candidate'): number[] =>
     ((cpu ?? latency)?.check.runs?.[side] ?? []).map((_, run) =>

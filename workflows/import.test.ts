@@ -1,0 +1,355 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { Tally } from '../analysis/tally.ts';
+import { readResults } from '../importers/results.ts';
+import { scratch } from '../test/support/cli.ts';
+import { jtl, JTL_HEADER, jtlRow, k6Point, START_MS, steady, writeIn } from '../test/support/results.ts';
+import { assessSource } from './import.ts';
+
+const read = (content, options) => assessSource(writeIn(scratch(), 'results', content), options);
+const summaryOf = async (content, options) => (await read(content, options)).summary;
+const counts = ({ steps }) => Object.fromEntries(Object.entries(steps).map(([name, { requests }]) => [name, requests]));
+const inTransaction = (count) => `Number of samples in transaction : ${count}, number of failing samples : 0`;
+
+async function merge(...contents) {
+  const dir = scratch();
+  const tally = new Tally();
+  const manifest = await readResults(
+    contents.map((content, part) => writeIn(dir, `part-${part}`, content)),
+    tally,
+  );
+  return { manifest, summary: tally.summary() };
+}
+
+describe('JMeter CSV', () => {
+  const plain = jtl([{ elapsed: 100 }, { at: 200, elapsed: 300 }, { at: 900, elapsed: 100, code: 503 }]);
+
+  test('gives the figures of its rows, and no users', async () => {
+    const { summary, verdict, manifest } = await read(plain);
+    expect(summary).toMatchObject({ users: null, requests: 3, errors: 1, servedShare: 2 / 3, requestsPerSecond: 3 });
+    expect(summary.latencyMs).toMatchObject({ p50: 100, max: 300 });
+    expect(Object.keys(summary.outcomes)).toEqual(['ok', 'http_503']);
+    expect(manifest.startedAt).toBe(new Date(START_MS).toISOString());
+    expect(verdict).toBe('pass');
+  });
+
+  test.each([
+    ['gzip', (text) => gzipSync(text)],
+    ['a byte-order mark and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+    ['CR alone', (text) => text.replaceAll('\n', '\r')],
+    ['a title and empty rows', (text) => `Friday's test\n\n${text.replaceAll('\n', '\n,,,,,,,\n\n')}`],
+    ['capitals', (text) => text.replace(JTL_HEADER, JTL_HEADER.toUpperCase()).replaceAll('true', 'TRUE')],
+    ['the header again', (text) => `${text}${JTL_HEADER}\n`],
+    ['no last line break', (text) => text.trimEnd()],
+    ...[',', '|', '\t', ';'].map((mark) => [
+      `no header, split by ${JSON.stringify(mark)}`,
+      (text) => text.slice(JTL_HEADER.length + 1).replaceAll(',', mark),
+    ]),
+  ])('reads the same with %s', async (_, change) => {
+    const changed = await read(change(plain));
+    expect(changed.summary).toEqual(await summaryOf(plain));
+    expect(changed.verdict).toBe('pass');
+  });
+
+  test('with no header and other columns, asks for them and then uses them', async () => {
+    const bare = `${START_MS}|250|true|buy\n`;
+    await expect(read(bare)).rejects.toThrow(/no header.*--columns/);
+    const summary = await summaryOf(bare, { columns: ['timeStamp', 'elapsed', 'success', 'label'] });
+    expect(summary.steps.buy.latencyMs.max).toBe(250);
+  });
+
+  test('two generators merge by sample, so 10 slow ones in 1,000 leave p95 at 10 ms', async () => {
+    const { summary } = await merge(jtl(steady(990)), jtl(steady(10, { elapsed: 2000 })));
+    expect(summary).toMatchObject({ requests: 1000, latencyMs: { p95: 10, max: 2000 } });
+  });
+
+  test('5,000 slow rows are not forgotten after 20,000 fast ones', async () => {
+    const summary = await summaryOf(jtl([...steady(5000, { elapsed: 3000 }), ...steady(20_000)]));
+    expect(summary.latencyMs.p95).toBe(3000);
+  });
+
+  test('reads formatted times, and does not invent their zone', async () => {
+    const rows = [
+      '2015/10/29 12:00:00.123,100,a,200,OK,t,text,true',
+      '2015/10/29 12:00:01.023,100,a,200,OK,t,text,true',
+    ];
+    const { summary, manifest } = await read([JTL_HEADER, ...rows].join('\n'));
+    expect(summary.spanMs).toBe(1000);
+    expect(manifest.startedAt).toBeNull();
+  });
+
+  test.each([
+    ['1.64797E+12,10', /line 2.*spreadsheet/],
+    ['10/29/2015 12:00,10', /spreadsheet/],
+    ['01/02/2015 12:00:00,10', /year first/],
+    [`${START_MS},1.300`, /thousands/],
+    [`${START_MS},-5`, /elapsed/],
+    [`${START_MS},`, /elapsed is empty/],
+    [`${START_MS},10,extra`, /success/],
+  ])('refuses a row that starts %s', async (start, message) => {
+    await expect(read(`${JTL_HEADER}\n${start},a,200,OK,t,text,true\n`)).rejects.toThrow(message);
+  });
+
+  test('a short row is an error in the middle, and a cut at the end', async () => {
+    const cut = `${JTL_HEADER}\n${jtlRow()}\n${START_MS},10,bu`;
+    expect(await read(cut)).toMatchObject({ verdict: 'inconclusive', summary: { requests: 1 } });
+    await expect(read(`${cut}\n${jtlRow()}\n`)).rejects.toThrow(/line 3/);
+  });
+
+  test('gzip that stops short is inconclusive', async () => {
+    const packed = gzipSync(jtl(steady(20_000, {}, 100_000)));
+    const { verdict, summary } = await read(packed.subarray(0, packed.length - 2000));
+    expect(verdict).toBe('inconclusive');
+    expect(summary.requests).toBeGreaterThan(10_000);
+  });
+
+  test('a label or message over several lines, or in Chinese, is one sample with its text', async () => {
+    const label = '秒杀, "下单"\n第二行';
+    expect(counts(await summaryOf(jtl([{ label, message: 'a\nb,c' }])))).toEqual({ [label]: 1 });
+  });
+
+  test('a redirect of 903 ms with children of 403 and 487 ms is one sample', async () => {
+    const summary = await summaryOf(
+      jtl([
+        { label: 'login', elapsed: 903 },
+        { label: 'home', thread: 'T 1-2', code: 500 },
+        { label: 'login-0', elapsed: 403, code: 302 },
+        { label: 'login-1', at: 416, elapsed: 487 },
+      ]),
+    );
+    expect(counts(summary)).toEqual({ login: 1, home: 1 });
+    expect(summary.latencyMs).toMatchObject({ p50: 903, max: 903 });
+  });
+
+  test('a sampler that is merely named like a child counts', async () => {
+    const summary = await summaryOf(jtl([{ label: 'item' }, { label: 'item-1', at: 10 }]));
+    expect(counts(summary)).toEqual({ item: 1, 'item-1': 1 });
+  });
+
+  test('a transaction counts only where its requests are absent', async () => {
+    const transaction = (at, label) => ({ at, label, elapsed: 30, message: inTransaction(2) });
+    const requests = (at) => [
+      { at, label: 'a' },
+      { at: at + 10, label: 'b', elapsed: 20 },
+    ];
+    const rows = [
+      ...requests(0),
+      transaction(0, 'after'),
+      transaction(100, 'before'),
+      ...requests(100),
+      transaction(200, 'alone'),
+      { at: 230, label: 'c' },
+    ];
+    expect(counts(await summaryOf(jtl(rows)))).toEqual({ a: 2, b: 2, alone: 1, c: 1 });
+  });
+
+  test('refuses rows that are batches of samples', async () => {
+    await expect(read(`${JTL_HEADER},SampleCount\n${jtlRow()},100\n`)).rejects.toThrow(/100 samples/);
+  });
+
+  test('a header alone, or an empty part, is inconclusive', async () => {
+    expect((await read(jtl([]))).verdict).toBe('inconclusive');
+    expect((await merge(plain, jtl([]))).manifest.checks).toMatchObject([{ name: 'every part' }]);
+  });
+});
+
+describe('JMeter XML', () => {
+  const sample = (tag, lb, t, inner = '', rm = 'OK') =>
+    `<${tag} ts="${START_MS}" t="${t}" lb="${lb}" s="true" rc="200" rm="${rm}" tn="T">${inner}</${tag}>`;
+  const document = (body) => `<?xml version="1.0"?>\n<testResults version="1.2">\n${body}\n</testResults>`;
+  const redirect = sample('httpSample', 'login', 903, sample('httpSample', 'x', 403) + sample('httpSample', 'y', 487));
+
+  test('counts the requests of a transaction, and not the parts of a request', async () => {
+    const body = '<responseData>&#x1b;&#0;</responseData><assertionResult><failure>false</failure></assertionResult>';
+    const summary = await summaryOf(
+      document(sample('sample', 'all', 913, redirect + sample('httpSample', 'a&amp;b', 10, body), inTransaction(2))),
+    );
+    expect(counts(summary)).toEqual({ login: 1, 'a&b': 1 });
+    expect(summary.latencyMs.max).toBe(903);
+  });
+
+  test('cut short, it is read but inconclusive', async () => {
+    const cut = document(redirect + redirect).slice(0, -40);
+    expect(await read(cut)).toMatchObject({ verdict: 'inconclusive', summary: { requests: 1 } });
+  });
+
+  test('refuses deep nesting, and never expands entities', async () => {
+    await expect(read(document('<a>'.repeat(200)))).rejects.toThrow(/nested past/);
+    const withEntity = `<!DOCTYPE x [<!ENTITY e "text">]><testResults>${sample('sample', '&e;', 1)}</testResults>`;
+    await expect(read(withEntity)).rejects.toThrow(/line 1.*entity/);
+  });
+});
+
+describe('k6 raw output', () => {
+  const tags = { name: 'buy', status: '409', expected_response: 'true' };
+  const request = (at) => [k6Point('http_reqs', 1, tags, at), k6Point('http_req_duration', 10, tags, at)];
+
+  test('a request ends at its time, includes connecting, and is served if k6 expected it', async () => {
+    const lines = [...request(0), k6Point('http_req_blocked', 990, tags), ...request(1000)];
+    expect(await summaryOf(lines.join('\n'))).toMatchObject({
+      requests: 2,
+      errors: 0,
+      spanMs: 2000,
+      latencyMs: { p50: 10, max: 1000 },
+    });
+  });
+
+  test('300 of 1,000 arrivals dropped is no pass, however good the p95', async () => {
+    const played = steady(700).flatMap(({ at }) => [...request(at), k6Point('iterations', 1)]);
+    const { verdict, findings } = await read([...played, k6Point('dropped_iterations', 300)].join('\n'));
+    expect(verdict).toBe('inconclusive');
+    expect(findings[0].message).toMatch(/300 of 1,000/);
+  });
+
+  test('half a line is a cut at the end, and an error in the middle', async () => {
+    const cut = [...request(0), request(5)[0].slice(0, 50)].join('\n');
+    expect(await read(cut)).toMatchObject({ verdict: 'inconclusive', summary: { requests: 1 } });
+    await expect(read(`${cut}\n${request(9).join('\n')}`)).rejects.toThrow(/line 3/);
+  });
+
+  test.each([1_700_000_000, START_MS, START_MS * 1000, `${START_MS}000000`, '2023-11-14T23:13:20+01:00'])(
+    'CSV with the time %s',
+    async (time) => {
+      const rows = [
+        `http_req_duration,${time},0.000000,0,buy,dial: i/o timeout`,
+        `http_req_failed,${time},1.000000,0,buy,`,
+      ];
+      const { summary, manifest } = await read(
+        ['metric_name,timestamp,metric_value,status,name,error', ...rows].join('\n'),
+      );
+      expect(summary).toMatchObject({
+        requests: 1,
+        errors: 1,
+        latencyMs: { p95: null },
+        outcomes: { timeout: { count: 1 } },
+      });
+      expect(manifest.startedAt).toBe(new Date(START_MS).toISOString());
+    },
+  );
+});
+
+describe('k6 summaries', () => {
+  const duration = { avg: 40, med: 30, max: 900, 'p(90)': 80, 'p(95)': 90 };
+  const exported = (more = {}) => ({
+    metrics: {
+      http_reqs: { count: 400, rate: 40 },
+      http_req_failed: { passes: 0, fails: 400, value: 0 },
+      http_req_duration: duration,
+      ...more,
+    },
+  });
+  const handled = (more) => ({
+    metrics: Object.fromEntries(
+      Object.entries(exported(more).metrics).map(([name, { thresholds, ...values }]) => [name, { values, thresholds }]),
+    ),
+  });
+  const versioned = {
+    version: '1.0.0',
+    config: { duration: 10 },
+    results: {
+      metrics: [
+        { name: 'http_reqs', type: 'counter', values: { count: 400 } },
+        { name: 'http_req_failed', type: 'rate', values: { matches: 0, total: 400, rate: 0 } },
+        { name: 'http_req_duration', type: 'trend', values: { avg: 40, med: 30, max: 900, p90: 80, p95: 90 } },
+      ],
+    },
+  };
+
+  test.each([exported(), handled(), versioned])(
+    'passes 0 and fails 400 is no errors, and p99 is unknown (%#)',
+    async (file) => {
+      const { verdict, summary } = await read(file);
+      expect(summary).toMatchObject({ requests: 400, errors: 0, servedShare: 1, requestsPerSecond: 40 });
+      expect(summary.latencyMs).toMatchObject({ p50: 30, p95: 90, p99: null });
+      expect(verdict).toBe('pass');
+    },
+  );
+
+  test.each([
+    [exported, true, 'fail'],
+    [exported, false, 'pass'],
+    [handled, { ok: true }, 'pass'],
+    [handled, { ok: false }, 'fail'],
+  ])('a threshold result %#: %2$j', async (format, result, verdict) => {
+    const file = format({ http_req_duration: { ...duration, thresholds: { 'p(95)<5000': result } } });
+    expect((await read(file)).verdict).toBe(verdict);
+  });
+
+  test('a green threshold with no samples is inconclusive, for the run or for one tag', async () => {
+    const empty = { avg: 0, med: 0, max: 0, 'p(95)': 0, thresholds: { 'p(95)<500': false } };
+    expect(await read({ metrics: { http_req_duration: empty } })).toMatchObject({
+      verdict: 'inconclusive',
+      summary: { latencyMs: { p95: null } },
+    });
+    expect((await read(exported({ 'http_req_duration{name:byu}': empty }))).verdict).toBe('inconclusive');
+  });
+
+  test('dropped iterations are no pass', async () => {
+    expect((await read(exported({ iterations: { count: 700 }, dropped_iterations: { count: 300 } }))).verdict).toBe(
+      'inconclusive',
+    );
+  });
+
+  test('latency is that of served requests, and errors that are not stated are unknown', async () => {
+    const mixed = {
+      http_req_failed: { passes: 300, fails: 100 },
+      'http_req_duration{expected_response:true}': { med: 700, max: 900 },
+    };
+    expect(await summaryOf(exported(mixed))).toMatchObject({ errors: 300, latencyMs: { p50: 700, p95: null } });
+    expect(await summaryOf(exported({ http_req_failed: undefined }))).toMatchObject({
+      errors: null,
+      servedShare: null,
+    });
+  });
+
+  test('are never merged', async () => {
+    await expect(merge(exported(), exported())).rejects.toThrow(/cannot be merged/);
+    await expect(merge(jtl([{}]), exported())).rejects.toThrow(/cannot be merged/);
+  });
+});
+
+describe('Locust', () => {
+  const header = 'Type,Name,Request Count,Failure Count,Median Response Time,Max Response Time,Requests/s,95%,99%';
+  const stats = (total) =>
+    [header, 'GET,/cart,60,0,5,50,6,9,N/A', 'POST,/cart,40,2,7,2160,4,30,2200', total, ''].join('\n');
+
+  test('takes the Aggregated row as the total, and cuts percentiles to the maximum', async () => {
+    const { summary, verdict } = await read(stats(',Aggregated,100,2,6,2160,10,20,2200'));
+    expect(summary).toMatchObject({ requests: 100, errors: 2, latencyMs: { p50: 6, p90: null, p99: 2160 } });
+    expect(counts(summary)).toEqual({ 'GET /cart': 60, 'POST /cart': 40 });
+    expect(verdict).toBe('pass');
+  });
+
+  test.each([
+    [',Aggregated,100,50,6,2160,10,20,2200', /contradicts.*50 failures.*2/],
+    ['', /Aggregated row is missing/],
+  ])('is inconclusive with the total %j', async (total, message) => {
+    const { verdict, findings } = await read(stats(total));
+    expect(verdict).toBe('inconclusive');
+    expect(findings[0].message).toMatch(message);
+  });
+
+  test('a history gives its last totals', async () => {
+    const rows = [
+      '1700000000,,Aggregated,0,N/A,0,0',
+      '1700000005,,Aggregated,3,8,20,0',
+      '1700000010,,Aggregated,99,9,50,1',
+    ];
+    const summary = await summaryOf(
+      ['Timestamp,Type,Name,Requests/s,95%,Total Request Count,Total Failure Count', ...rows].join('\n'),
+    );
+    expect(summary).toMatchObject({ requests: 50, errors: 1, requestsPerSecond: 5, latencyMs: { p95: 9 } });
+  });
+});
+
+test.each([
+  ['', /empty/],
+  ['hello\nworld\n', /not a JMeter JTL/],
+  ['{"name":"x"}', /not a k6 summary/],
+  ['{"metrics":{"a', /not valid JSON/],
+  [Buffer.from(jtl([{}]), 'utf16le'), /UTF-8/],
+  [Buffer.from(jtl([{ label: 'café' }]), 'latin1'), /line 2.*UTF-8/],
+  ['Method,Name,Error,Occurrences\n', /_stats\.csv/],
+])('names what is wrong with a file that is not results (%#)', async (content, message) => {
+  await expect(read(content)).rejects.toThrow(message);
+});
