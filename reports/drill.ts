@@ -22,8 +22,8 @@ function slowestRecovery(recoveries: Recoveries): string {
   return formatRecovery(slowestMs === Infinity ? null : slowestMs);
 }
 
-function usersAffected(recoveries: Recoveries): number {
-  return recoveries.reduce((sum, recovery) => sum + recovery.usersAffected, 0);
+function mostAffected(recoveries: Recoveries): number {
+  return Math.max(0, ...recoveries.map((recovery) => recovery.usersAffected));
 }
 
 function outcomeOf({ verdict, damage }: DrillResult): string {
@@ -41,7 +41,7 @@ export function drillRunReport(result: DrillResult, assessment: Assessment): Rep
   const recovery: Answer = {
     question: 'How soon did it recover?',
     answer: slowestRecovery(recoveries),
-    detail: `After the healing, at worst. Detection: ${slowestDetection(recoveries)}. ${plural(usersAffected(recoveries), 'user')} affected.`,
+    detail: `From the healing. Time to detect: ${slowestDetection(recoveries)}. Users affected: ${formatCount(mostAffected(recoveries))}. Each is the worst of the faults.`,
   };
   const about: Block[] = [
     { type: 'text', text: `${description}.` },
@@ -68,7 +68,7 @@ function strategyTable(results: DrillResult[], strategies: string[]): Table {
 function recoveryTable(results: DrillResult[]): Table {
   const rows = results.map((result) => {
     const { name, recoveries, users } = result;
-    const affected = `${formatCount(usersAffected(recoveries))} of ${formatCount(users)}`;
+    const affected = `${formatCount(mostAffected(recoveries))} of ${formatCount(users)}`;
     return [name, outcomeOf(result), slowestDetection(recoveries), slowestRecovery(recoveries), affected];
   });
   return { type: 'table', columns: ['Drill', 'Result', 'To detect', 'To recover', 'Users affected'], rows };

@@ -7,9 +7,9 @@ import { buy, createSale } from './sale.ts';
 const OPENS_MS = 1000;
 const EARLY_MS = 200;
 const BURST = { perSecond: 1000, ms: 150 };
-const STEADY_PER_SECOND = 100;
+const STEADY_PER_SECOND = 50;
 /** Between one fault's healing and the next. */
-const RECOVERY_MS = 1500;
+const RECOVERY_MS = 2000;
 const HOT_SHARE = 0.75;
 
 export function drillTimes({ faultMs }: Pick<Drill, 'faultMs'>): { opensMs: number; closesMs: number } {
@@ -31,7 +31,7 @@ export function drillConfig(drill: Drill, strategy: string, seed: number): Confi
       ],
     },
     // Buyers keep asking until they get an answer, so the load lasts until the system has recovered.
-    client: { timeout: '2s', retries: 100, backoff: '400ms' },
+    client: { timeout: '2s', retries: 100, backoff: '600ms' },
     slo: { served: '100%' },
     setup: [
       createSale({ stock: Math.round(usersBySellOut * HOT_SHARE), opensMs }),

@@ -34,7 +34,9 @@ export function addServe(program: Command): void {
       const topology = { ...service?.topology, ...(processes && { processes }) };
       const settings = { ...service?.settings, ...(strategy && { strategy }) };
       await runJob((job) =>
-        serve({ ...options, topology, settings, ...job }, (serving) => console.log(JSON.stringify(serving))),
+        serve({ ...options, adminToken: process.env.STAMPEDE_ADMIN_TOKEN, topology, settings, ...job }, (serving) =>
+          console.log(JSON.stringify(serving)),
+        ),
       );
     });
 }

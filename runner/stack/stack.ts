@@ -17,6 +17,8 @@ export interface StackOptions extends StoreOptions {
   settings?: Record<string, unknown> | undefined;
   /** Running stores to use, which are left running. The service gets a new namespace in them. */
   stores?: Stores | undefined;
+  /** Left out, a generated one. */
+  adminToken?: string | undefined;
   host?: string | undefined;
   /** Of nginx, or else of the first service process, with the others after it. */
   port?: number | undefined;
@@ -76,7 +78,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   const { settings = {}, host = LOOPBACK, port, skewableClock = false, signal } = options;
   const topology = validate(topologySchema, options.topology ?? {});
   const nginxProgram = topology.nginx ? await requireProgram({ names: ['nginx'] }, options) : undefined;
-  const adminToken = newSecret();
+  const adminToken = options.adminToken || newSecret();
   const namespace = newNamespace();
 
   const stores = options.stores ?? (await startStores(options));
