@@ -90,3 +90,7 @@ export function readLoad(config: Config, inputs: Inputs): LoadModel {
     stock,
   };
 }
+
+export function isSale({ journeys }: LoadModel): boolean {
+  return journeys.some(({ steps }) => steps.some((step) => step.isPurchase));
+}

@@ -5,7 +5,7 @@ import type { Distribution } from '../core/config/system.ts';
 import type { Client } from '../core/config/traffic.ts';
 import type { Traffic } from '../core/schedule.ts';
 import { type Chooser, type Input, Inputs } from './inputs.ts';
-import { readLoad } from './load.ts';
+import { isSale, readLoad } from './load.ts';
 import { readSystem } from './system.ts';
 
 export interface Cost {
@@ -108,7 +108,7 @@ export function modelOf(config: Config, choose: Chooser = (input) => input.likel
   const inputs = new Inputs(choose);
   const load = readLoad(config, inputs);
   const hasStock = load.stock < Infinity;
-  const hasPurchases = load.journeys.some(({ steps }) => steps.some((step) => step.isPurchase));
+  const hasPurchases = isSale(load);
   const system = readSystem(config.system, { hasStock, hasPurchases, hasHotItem: hasStock || !!config.demand }, inputs);
   return { seed: config.seed, client: config.client, slo: config.slo, ...load, ...system, inputs: inputs.list };
 }

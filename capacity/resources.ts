@@ -1,5 +1,6 @@
 // Each resource's use against its ceiling. These bounds name the bottleneck and start the search.
 import { MAX_REDIS_NODES, type Planning } from '../core/config/system.ts';
+import { formatNumber } from '../core/format.ts';
 import { expectedUsers } from '../core/schedule.ts';
 import type { Fleet, Model, MysqlModel, RedisModel } from './model.ts';
 import type { Peak } from './peak.ts';
@@ -25,13 +26,19 @@ export interface Use {
   utilization: number;
 }
 
-const MIN_CLUSTER_MASTERS = 3;
+export const MIN_CLUSTER_MASTERS = 3;
 /** Beside a hot key, Redis nodes are added until other keys take no more than this of its node. */
 const NEGLIGIBLE_USE = 0.05;
 const ROUNDING = 1e-9;
 
 /** Rounds up, but not for the last bit of a float. */
 export const roundUp = (value: number): number => Math.max(1, Math.ceil(value - ROUNDING));
+
+/** Such as `2,000 orders/s of the item's row in MySQL, where the limit is 500`. */
+export function describeUse({ resource, used, capacity }: Use): string {
+  const { words, unit } = RESOURCES[resource];
+  return `${formatNumber(used)} ${unit} of ${words}, where the limit is ${formatNumber(capacity)}`;
+}
 
 /** More servers and more Redis nodes do nothing for these. */
 export function isFixed(resource: Resource): boolean {

@@ -8,15 +8,16 @@ import { formatCount } from '../core/format.ts';
 import { expectedUsers } from '../core/schedule.ts';
 import type { Summary } from '../core/summary.ts';
 import type { Input } from './inputs.ts';
+import { isSale } from './load.ts';
 import { type Fleet, type Model, modelOf } from './model.ts';
 import { peakOf, requestsPerUser, visitsOf } from './peak.ts';
 import { rank, type Resource, type Use, usesOf } from './resources.ts';
 import { Gauges } from './simulator/gauges.ts';
 import { World } from './simulator/world.ts';
 import { describeSystem, unsizedTiers } from './system.ts';
+import { complete, type Watcher, type Work } from './work.ts';
 
 const MAX_REQUESTS = 1_000_000_000;
-const EVENTS_BETWEEN_REPORTS = 250_000;
 
 export interface Simulation extends Assessment {
   fleet: Fleet;
@@ -28,14 +29,9 @@ export interface Simulation extends Assessment {
   inputs: Input[];
 }
 
-export interface SimulateOptions {
+export interface SimulateOptions extends Watcher {
   /** In place of `system.app.servers`. */
   servers?: number | undefined;
-  onProgress?: ((usersPlayed: number, usersPlanned: number) => void) | undefined;
-}
-
-export function isSale({ journeys }: Model): boolean {
-  return journeys.some(({ steps }) => steps.some((step) => step.isPurchase));
 }
 
 function manifestOf(config: Config, model: Model): Manifest {
@@ -58,8 +54,7 @@ function eventsOf({ opensAtMs }: Model, { beforeSellOut }: Summary): RunEvent[] 
   return beforeSellOut ? [...events, { timeMs: beforeSellOut.sellOutMs, kind: 'sale', label: 'sold out' }] : events;
 }
 
-/** The run, a piece at a time, for callers that must stay responsive. It yields the users played and planned. */
-export function* simulateInPieces(config: Config, servers?: number): Generator<[number, number], Simulation> {
+export function* simulateInPieces(config: Config, servers?: number): Work<Simulation> {
   // A prediction is held against a load test, and that plays `traffic`.
   const model = modelOf(config.traffic ? { ...config, demand: undefined } : config);
   const fleet = {
@@ -75,8 +70,8 @@ export function* simulateInPieces(config: Config, servers?: number): Generator<[
   const world = new World(model, fleet, tally);
   const gauges = new Gauges(world);
   while (!world.isOver) {
-    world.advance(EVENTS_BETWEEN_REPORTS);
-    yield [world.counts.users, users];
+    world.advance();
+    yield `Simulating: ${world.progress}`;
   }
   const summary = tally.summary();
   const { droppedHandshakes, rejectedRequests, wastedRequests } = world.counts;
@@ -100,11 +95,6 @@ export function* simulateInPieces(config: Config, servers?: number): Generator<[
 }
 
 /** Predicts the run that a file describes, with each range at its likely value. One seed gives one answer. */
-export function simulate(config: Config, { servers, onProgress }: SimulateOptions = {}): Simulation {
-  const pieces = simulateInPieces(config, servers);
-  for (;;) {
-    const piece = pieces.next();
-    if (piece.done) return piece.value;
-    onProgress?.(...piece.value);
-  }
+export function simulate(config: Config, options: SimulateOptions = {}): Simulation {
+  return complete(simulateInPieces(config, options.servers), options);
 }

@@ -1,13 +1,20 @@
 // One try of one fleet against the SLO, as cheaply as it can be judged. The plan's search is made of these.
 import { checkSlo } from '../analysis/objectives.ts';
 import { Tally } from '../analysis/tally.ts';
+import { plural } from '../core/format.ts';
 import { expectedUsers } from '../core/schedule.ts';
 import type { Summary, Timeline } from '../core/summary.ts';
 import type { Check } from '../core/verdict.ts';
 import type { Fleet, Model } from './model.ts';
+import { latencyLimitMs, type Peak } from './peak.ts';
 import { World } from './simulator/world.ts';
+import { complete, type Work } from './work.ts';
 
-const EVENTS_BETWEEN_CHECKS = 50_000;
+/** A trial plays about this many requests where a part of the fleet can stand for the whole, and the most if not. */
+const REQUESTS = { usual: 100_000, most: 3_000_000 };
+const MIN_PLAYED_STOCK = 100;
+/** A played part sees each hold of a store stretched. That may take up this much of the latency limit. */
+const MAX_STRETCHED_HOLD = 0.01;
 
 export interface Trial {
   fleet: Fleet;
@@ -22,24 +29,40 @@ export interface Trial {
 
 export interface TrialOptions {
   /** Servers are alike and get equal shares of the users, so a part of the fleet can stand for the whole. */
-  playedServers?: number;
+  share?: number;
   /** Stops once too many users are unserved for any ending to pass. The summary then covers only the start. */
   givesUp?: boolean;
-  onProgress?: ((playedPart: number) => void) | undefined;
 }
 
-export function simulateModel(model: Model, fleet: Fleet, options: TrialOptions = {}): Trial {
+/** The smallest part of the fleet that still shows the stock running out and the stores' queues as they are. */
+export function shareToPlay(model: Model, peak: Peak): number {
+  const { mysql, redis, stock, traffic } = model;
+  const requests = (expectedUsers(traffic.stages) * peak.requestsPerSecond) / peak.usersPerSecond;
+  const holdMs = Math.max(
+    mysql?.batchSize === 1 && peak.writesPerSecond > 0 ? mysql.lockHoldMs + 1000 / mysql.insertsPerSecond : 0,
+    redis ? 1000 / redis.opsPerSecond : 0,
+  );
+  const faithful = Math.max(MIN_PLAYED_STOCK / stock, holdMs / (MAX_STRETCHED_HOLD * latencyLimitMs(model)));
+  return Math.min(1, Math.max(REQUESTS.usual / requests, Math.min(faithful, REQUESTS.most / requests)));
+}
+
+export function* tryFleet(model: Model, fleet: Fleet, { share = 1, givesUp = false }: TrialOptions = {}): Work<Trial> {
   const tally = new Tally();
-  const world = new World(model, fleet, tally, options.playedServers);
-  const users = expectedUsers(model.traffic.stages) * world.share;
+  const world = new World(model, fleet, tally, Math.ceil(fleet.appServers * share));
   // Poisson arrivals may bring more users than expected.
-  const hopelessUsers = (1 - model.slo.servedShare) * (users + 6 * Math.sqrt(users) + 6);
-  while (!world.isOver && !(options.givesUp && world.counts.unservedUsers > hopelessUsers)) {
-    world.advance(EVENTS_BETWEEN_CHECKS);
-    options.onProgress?.(Math.min(1, world.counts.users / users));
+  const mostUsers = world.expectedUsers + 6 * Math.sqrt(world.expectedUsers) + 6;
+  const hopelessUsers = givesUp ? (1 - model.slo.servedShare) * mostUsers : Infinity;
+  while (!world.isOver && world.counts.unservedUsers <= hopelessUsers) {
+    world.advance();
+    yield `Trying ${plural(fleet.appServers, 'server')}: ${world.progress}`;
   }
   const summary = tally.summary();
   const misses = checkSlo(summary, model.slo).filter(({ verdict }) => verdict === 'fail');
   const verdict = misses.length > 0 ? 'fail' : 'pass';
   return { fleet, verdict, misses, summary, timeline: tally.timeline(), playedShare: world.share };
+}
+
+/** Plays the whole fleet. */
+export function simulateModel(model: Model, fleet: Fleet): Trial {
+  return complete(tryFleet(model, fleet));
 }

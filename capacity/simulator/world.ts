@@ -1,8 +1,9 @@
 // One run of the simulator: the users, the fleet and the stores, on one clock.
 import { UsageError } from '../../core/errors.ts';
+import { formatCount, plural } from '../../core/format.ts';
 import { journeyPicker } from '../../core/random.ts';
 import type { Fate, Sample, Sink, UserEnd } from '../../core/sample.ts';
-import { Arrivals, scaleStages } from '../../core/schedule.ts';
+import { Arrivals, expectedUsers, scaleStages } from '../../core/schedule.ts';
 import { answersOf } from '../answers.ts';
 import type { AppModel, Fleet, Model } from '../model.ts';
 import { BOUNDLESS_APP } from '../system.ts';
@@ -17,6 +18,7 @@ import { type PlayedJourney, User } from './user.ts';
 
 /** Each takes a few hundred bytes. */
 const MAX_USERS_AT_ONCE = 5_000_000;
+const EVENTS_AT_A_TIME = 20_000;
 
 export class World {
   readonly clock = new Clock();
@@ -24,6 +26,7 @@ export class World {
   readonly isPooled: boolean;
   /** The part of the fleet that is played. It gets that part of the users, the stock and each store's time. */
   readonly share: number;
+  readonly expectedUsers: number;
   readonly dice: Dice;
   readonly sale: Sale;
   readonly redis: Redis | null;
@@ -74,8 +77,13 @@ export class World {
     }));
     this.journeyOf = journeyPicker(model.seed, journeys);
     const { arrivals, stages } = model.traffic;
+    this.expectedUsers = expectedUsers(stages) * this.share;
     this.arrivals = new Arrivals({ arrivals, stages: scaleStages(stages, this.share) }, model.seed);
     this.nextArrivalMs = this.arrivals.next();
+  }
+
+  get progress(): string {
+    return `${formatCount(this.counts.users)} of about ${plural(this.expectedUsers, 'user')}`;
   }
 
   /** True once every user has come and gone. Servers may still be working for clients that left. */
@@ -84,7 +92,7 @@ export class World {
   }
 
   /** Plays up to so many events, so that the caller can report progress or give up in between. */
-  advance(events: number): void {
+  advance(events = EVENTS_AT_A_TIME): void {
     const { clock, awaited } = this;
     const { timeoutMs } = this.model.client;
     for (; events > 0 && !this.isOver; events--) {

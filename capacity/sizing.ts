@@ -1,0 +1,113 @@
+// The count for one model: the bounds and the simulator together, or what stands in the way of any count.
+import { MAX_REDIS_NODES, MAX_SERVERS, type Planning } from '../core/config/system.ts';
+import { UsageError } from '../core/errors.ts';
+import { formatCount, formatShare, plural } from '../core/format.ts';
+import type { Fleet, Model } from './model.ts';
+import { type Peak, peakOf } from './peak.ts';
+import { describeUse, fleetForUtilization, rank, type Resource, type Use, usesOf } from './resources.ts';
+import type { Counts } from './rule-of-thumb.ts';
+import { findMinimum, largestWorthTrying, withoutConnectionCaps } from './search.ts';
+import { shareToPlay, type Trial, tryFleet } from './trial.ts';
+import type { Work } from './work.ts';
+
+/** Why no count works. */
+export interface Obstacle {
+  resource: Resource;
+  /** `load` is a store's ceiling, `connections` its cap on clients, and `latency` a request that is too slow alone. */
+  kind: 'load' | 'connections' | 'latency';
+  reason: string;
+}
+
+export interface Sizing {
+  model: Model;
+  peak: Peak;
+  /** Spares included. Where there is an obstacle, what the application tier alone would need. */
+  fleet: Fleet;
+  /** The servers that keep each application resource under the limit. */
+  forUtilization: number;
+  /** The fewest that meet the SLO in the simulator. */
+  minimum: number | null;
+  /** The bottleneck first. */
+  uses: Use[];
+  obstacle: Obstacle | null;
+}
+
+export function countsOf({ model, fleet }: Sizing): Counts {
+  return { appServers: model.app && fleet.appServers, redisNodes: model.redis && fleet.redisNodes };
+}
+
+function* tryLargest(model: Model, peak: Peak, redisNodes: number): Work<Trial> {
+  const fleet = { appServers: largestWorthTrying(model, peak), redisNodes };
+  return yield* tryFleet(withoutConnectionCaps(model), fleet, { share: shareToPlay(model, peak), givesUp: true });
+}
+
+/** Takes the stores away in turn, to see which of them stands between an ample fleet and the SLO. */
+function* diagnose(model: Model, peak: Peak, fleet: Fleet): Work<Obstacle> {
+  const bare = yield* tryLargest({ ...model, redis: null, mysql: null }, peak, 1);
+  if (bare.verdict === 'fail') {
+    const reason = `A request is too slow even on idle servers. ${bare.misses[0]?.message}`;
+    const isCpu = model.cost.cpuMs > 0 && model.cost.cpuMs * 2 > model.cost.serviceMs;
+    return { resource: isCpu ? 'app.cpu' : 'app.threads', kind: 'latency', reason };
+  }
+  const { redis, mysql } = model;
+  let tier = '';
+  if (redis && mysql) {
+    if ((yield* tryLargest({ ...model, redis: null }, peak, 1)).verdict === 'pass') tier = 'redis';
+    else if ((yield* tryLargest({ ...model, mysql: null }, peak, fleet.redisNodes)).verdict === 'pass') tier = 'mysql';
+  }
+  // With every node that could be added, only the hot key would be left on its own.
+  const uses = usesOf(model, peak, fleet);
+  const hasHotKey = uses.some(({ resource }) => resource === 'redis.hotKey');
+  const [culprit] = uses
+    .filter(({ resource }) => resource.startsWith(tier) && !/^app\.|connections$/.test(resource))
+    .filter(({ resource }) => resource !== 'redis.node' || !hasHotKey)
+    .toSorted((a, b) => b.utilization - a.utilization);
+  if (!culprit) return { resource: 'app.threads', kind: 'latency', reason: 'No fleet that was tried met the SLO.' };
+  const effect = culprit.utilization < 1 ? 'The wait for it breaks the SLO' : 'More servers only lengthen its queue';
+  const reason = `The peak needs ${describeUse(culprit)} (${formatShare(culprit.utilization)}). ${effect}.`;
+  return { resource: culprit.resource, kind: 'load', reason };
+}
+
+function connectionObstacle({ app, mysql, redis }: Model, { appServers }: Fleet): Obstacle | null {
+  const tooMany = (resource: Resource, each: number, cap: number, name: string): Obstacle | null => {
+    const opened = `${plural(appServers, 'server')} with ${plural(each, 'connection')} each open`;
+    const reason = `${opened} ${formatCount(appServers * each)}, and ${name} is ${formatCount(cap)}.`;
+    return appServers * each > cap ? { resource, kind: 'connections', reason } : null;
+  };
+  return (
+    (app && mysql && tooMany('mysql.connections', app.dbPoolSize, mysql.maxConnections, "MySQL's max_connections")) ??
+    (app && redis && tooMany('redis.node', redis.clientsPerServer, redis.maxClients, "Redis's maxclients"))
+  );
+}
+
+/** `findsMinimum: false` is quicker: it tries no fleet smaller than the utilisation limit asks for. */
+export function* size(model: Model, planning: Planning, { findsMinimum = true } = {}): Work<Sizing> {
+  const peak = peakOf(model);
+  const bound = fleetForUtilization(model, peak, planning);
+  if (bound.appServers > MAX_SERVERS) {
+    throw new UsageError(
+      `This needs over ${formatCount(MAX_SERVERS)} servers, which is past the limit. Check the rates and their units.`,
+    );
+  }
+  const atLeast = findsMinimum ? 1 : bound.appServers;
+  let { redisNodes } = bound;
+  let minimum = yield* findMinimum(model, peak, redisNodes, atLeast);
+  let obstacle = minimum === null ? yield* diagnose(model, peak, bound) : null;
+
+  // Steps that pile up, as at the opening, can ask more of Redis than the scheduled rate shows.
+  const isRedis = obstacle?.resource.startsWith('redis.');
+  if (isRedis && (yield* tryLargest(model, peak, MAX_REDIS_NODES)).verdict === 'pass') {
+    while (minimum === null && redisNodes < MAX_REDIS_NODES) {
+      redisNodes = Math.min(MAX_REDIS_NODES, Math.max(redisNodes + 2, Math.ceil(redisNodes * 1.5)));
+      minimum = yield* findMinimum(model, peak, redisNodes, atLeast);
+    }
+    if (minimum !== null) obstacle = null;
+  }
+
+  const spares = model.app ? planning.spares : 0;
+  const fleet = { appServers: Math.max(minimum ?? 0, bound.appServers) + spares, redisNodes };
+  obstacle ??= connectionObstacle(model, fleet);
+  const isObstacle = ({ resource }: Use): number => Number(resource === obstacle?.resource);
+  const uses = rank(usesOf(model, peak, fleet), planning.maxUtilization).sort((a, b) => isObstacle(b) - isObstacle(a));
+  return { model, peak, fleet, forUtilization: bound.appServers, minimum, uses, obstacle };
+}

@@ -1,0 +1,64 @@
+// What a planner should know before signing, though it does not change the count.
+import type { Config } from '../core/config/file.ts';
+import { formatCount, formatMs, formatShare } from '../core/format.ts';
+import { scheduleDurationMs } from '../core/schedule.ts';
+import { ASSUMED_P99_MS, isBlankSlate } from './blank-slate.ts';
+import { describeUse, isFixed } from './resources.ts';
+import type { Obstacle, Sizing } from './sizing.ts';
+import type { Trial } from './trial.ts';
+
+const NEARLY_FULL = 0.9;
+const MYSQL_DEFAULT_CONNECTIONS = 151;
+
+function storeWarnings({ planning }: Config, { uses, model, fleet }: Sizing): string[] {
+  const warnings = uses.flatMap((use) => {
+    if (use.resource === 'mysql.connections')
+      return use.utilization > NEARLY_FULL
+        ? [`The pools take ${describeUse(use)}, leaving few for anything else.`]
+        : [];
+    const limit = formatShare(planning.maxUtilization);
+    return isFixed(use.resource) && use.utilization > planning.maxUtilization + 1e-9
+      ? [`The peak needs ${describeUse(use)}. The SLO is met, but that is over ${limit}, and no count lowers it.`]
+      : [];
+  });
+  const connections = fleet.appServers * (model.app?.dbPoolSize ?? 0);
+  if (model.mysql?.maxConnections === Infinity && connections > MYSQL_DEFAULT_CONNECTIONS)
+    warnings.push(
+      `The pools open ${formatCount(connections)} connections. Raise max_connections from 151, or shrink them.`,
+    );
+  return warnings;
+}
+
+function fileWarnings(config: Config, { model, uses }: Sizing): string[] {
+  const { app, client, traffic, journeys, stepCosts } = model;
+  const warnings: string[] = [];
+  if (Object.values(config.slo.latencyMs).every((limit) => limit === undefined)) {
+    const taken = isBlankSlate(config)
+      ? `a p99 of ${formatMs(ASSUMED_P99_MS)} was assumed`
+      : `any answer within the timeout of ${formatMs(client.timeoutMs)} counts`;
+    warnings.push(`The SLO sets no latency limit, so ${taken}. Set \`slo.p99\` to change that.`);
+  }
+  if (config.demand && config.traffic) warnings.push('The plan is for `demand`. `traffic` is left to load tests.');
+  if (app?.cores === Infinity) warnings.push('CPU was not sized: the file gives no `cpuPerRequest`.');
+  const isIdleBound = client.connection === 'keep-alive' && uses[0]?.resource === 'app.connections';
+  if (app && isIdleBound && scheduleDurationMs(traffic.stages) < app.keepAliveTimeoutMs)
+    warnings.push(
+      'Connection slots are sized for the peak rate lasting a whole keepAliveTimeout. This traffic is shorter.',
+    );
+  const steps = new Set(journeys.flatMap((journey) => journey.steps.map(({ name }) => name)));
+  for (const name of [...stepCosts.keys()].filter((step) => !steps.has(step)))
+    warnings.push(`\`system.steps.${name}\` was not used. The steps are ${[...steps].join(', ')}.`);
+  return warnings;
+}
+
+export function warningsOf(config: Config, sizing: Sizing, prediction: Trial, cautious: Obstacle | null): string[] {
+  if (sizing.obstacle) return fileWarnings(config, sizing);
+  return [
+    ...(cautious
+      ? [`This count is for the likely values. Toward the harsh ends no count works. ${cautious.reason}`]
+      : []),
+    ...prediction.misses.map(({ message }) => `The whole fleet does worse than a smaller one. ${message}`),
+    ...storeWarnings(config, sizing),
+    ...fileWarnings(config, sizing),
+  ];
+}
