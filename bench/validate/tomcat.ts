@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { Pool } from 'undici';
 import which from 'which';
 import type { AppConfig } from '../../core/config/system.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -13,6 +14,10 @@ const JARS = ['tomcat10-embed-core', 'tomcat10-annotations-api', 'HikariCP', 'ma
   .map((name) => `/usr/share/java/${name}.jar`);
 // One quick compiler and one collector thread, so that the JVM is steady within seconds and on one core.
 const JVM_FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xms512m', '-Xmx512m'];
+
+const WARM_UP_REQUESTS = 3000;
+
+export const JOURNEYS = [{ name: 'user', steps: [{ name: 'request', path: '/' }] }];
 
 /** As Subject.java reads them. */
 export type Settings = Record<string, string | number | undefined>;
@@ -85,4 +90,15 @@ export async function startJvm(): Promise<Jvm> {
       await folder.remove();
     },
   };
+}
+
+/** Takes Tomcat's code for new, reused and closed connections through the compiler. */
+export async function warmUp(jvm: Jvm): Promise<void> {
+  await jvm.withTomcats(1, { cpuRounds: 10_000, sleepMs: 0.01 }, async ([url]) => {
+    const pool = new Pool(url as string, { connections: 8 });
+    const send = async (_: unknown, i: number): Promise<void> =>
+      (await pool.request({ method: 'GET', path: '/', reset: i % 2 === 0 })).body.dump();
+    await Promise.all(Array.from({ length: WARM_UP_REQUESTS }, send));
+    await pool.close();
+  });
 }

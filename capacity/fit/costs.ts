@@ -13,6 +13,7 @@ type Watched = { step: LoadStep } & Growth;
 type Column = (watched: Watched) => number;
 
 const idle: Column = ({ seconds }) => seconds;
+const isTight = ({ value, margin }: Estimate): boolean => margin !== null && margin < value / 2;
 
 function watch(steps: LoadStep[], read: (step: LoadStep) => Growth | undefined): Watched[] {
   return steps.flatMap((step) => {
@@ -21,7 +22,10 @@ function watch(steps: LoadStep[], read: (step: LoadStep) => Growth | undefined):
   });
 }
 
-/** Slopes for the columns, with an idle rate beside them if the data bears one out. */
+/**
+ * Slopes for the columns, with an idle rate beside them if the data bears one out. Where it does not, as while a
+ * compiler is still warming up, a free idle rate would swallow the cost, so all of it is charged to the columns.
+ */
 function slopes(rows: Watched[], columns: Column[]): Estimate[] | undefined {
   const fit = (all: Column[]): Estimate[] | undefined =>
     leastSquares(
@@ -33,7 +37,7 @@ function slopes(rows: Watched[], columns: Column[]): Estimate[] | undefined {
     return estimates.every(({ value, margin }) => margin !== null && margin < largest && value + margin >= 0);
   };
   const [idleRate, ...withIdle] = fit([idle, ...columns]) ?? [];
-  const best = idleRate && idleRate.value >= 0 && isClear(withIdle) ? withIdle : fit(columns);
+  const best = idleRate && idleRate.value >= 0 && withIdle.every(isTight) ? withIdle : fit(columns);
   if (!best || (columns.length > 1 && !isClear(best))) return undefined;
   return best.map(({ value, margin }) => ({ value: Math.max(0, value), margin }));
 }

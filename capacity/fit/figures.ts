@@ -65,12 +65,13 @@ function serviceTimes(steps: LoadStep[], elsewhereMs: (answers: Answers) => numb
 
 function limitsOf(step: LoadStep, limits: Limits): Figure[] {
   return [
+    ...configured('app.servers', limits.servers),
     ...configured('app.cores', limits.cores ?? highest(step, 'app.cores.max')),
     ...configured('app.maxThreads', highest(step, 'app.threads.max') ?? limits.maxThreads),
-    ...configured('app.maxConnections', highest(step, 'app.connections.max')),
+    ...configured('app.maxConnections', highest(step, 'app.connections.max') ?? limits.maxConnections),
     ...configured('app.dbPoolSize', highest(step, 'app.dbPool.max')),
     ...configured('mysql.maxConnections', highest(step, 'mysql.connections.max')),
-    ...configured('mysql.batchSize', limits.batchSize),
+    ...configured('mysql.batchSize', highest(step, 'app.batch.max')),
   ];
 }
 
@@ -95,9 +96,9 @@ function costOf(cost: PerRequest | undefined, isWon: boolean): number {
   return ((isWon ? cost?.won : undefined) ?? cost?.usual)?.value ?? 0;
 }
 
-function mysqlFigures(steps: LoadStep[], limits: Limits): { figures: Figure[]; msOf(isWon: boolean): number } {
+function mysqlFigures(steps: LoadStep[], heaviest: LoadStep): { figures: Figure[]; msOf(isWon: boolean): number } {
   const isSale = steps.some((step) => wins(step) > 0);
-  const lock = rowLock(steps, isSale, (limits.batchSize ?? 1) > 1);
+  const lock = rowLock(steps, isSale, (highest(heaviest, 'app.batch.max') ?? 1) > 1);
   const lockMs = (lock?.holdMs.value ?? 0) + (lock?.perOrderMs?.value ?? 0);
   const connectionMs = connectionHold(steps, lockMs, isSale);
   const writeShare = sum(steps, (step) => writes(step, isSale)) / sum(steps, (step) => step.requests);
@@ -119,7 +120,7 @@ export function fitFigures(steps: LoadStep[], limits: Limits): Figure[] {
   const heaviest = steps.reduce((a, b) => (b.requests > a.requests ? b : a));
   const cpu = perRequest(steps, (step) => appCpu(step, limits));
   const redis = redisFigures(steps, heaviest);
-  const mysql = mysqlFigures(steps, limits);
+  const mysql = mysqlFigures(steps, heaviest);
   return [
     ...serviceTimes(steps, ({ outcome }) => redis.msOf(outcome === Outcome.won) + mysql.msOf(outcome === Outcome.won)),
     ...byWinning('app.cpuPerRequest', 'ms', cpu && inMs(cpu), 'the slope of CPU time against requests'),

@@ -5,7 +5,7 @@ const TOP_UTILIZATION = 0.6;
 const FIRST_RATE = 40;
 /** Each step's readings vouch for no more than this multiple of its rate. */
 const MAX_RISE = 4;
-const MIN_SERVED_SHARE = 0.99;
+const MIN_SERVED_SHARE = 0.95;
 const MAX_SLOWDOWN = 3;
 /** A few milliseconds more on a fast answer are a collector or a neighbour, and no queue. */
 const NOISE_MS = 20;

@@ -27,12 +27,12 @@ export interface LoadStep {
   signals: Signal[];
 }
 
-/** What is known of the application tier without loading it. */
+/** What is known of each application server without loading it. A limit that a probe reads comes first. */
 export interface Limits {
   servers: number;
   cores?: number | undefined;
   maxThreads?: number | undefined;
-  batchSize?: number | undefined;
+  maxConnections?: number | undefined;
 }
 
 /** Gathers a run's samples into a `LoadStep`. */

@@ -14,7 +14,7 @@ export interface Observation {
   /** Why it did not pass. */
   reason: string | null;
   p90Ms: number | null;
-  /** No other rate can change the answer: an invariant broke, or nothing is ever served. */
+  /** No other rate can change the answer: an invariant broke. */
   isFinal?: boolean;
 }
 

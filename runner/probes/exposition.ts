@@ -23,8 +23,13 @@ const KNOWN: Record<string, Meaning> = {
   hikaricp_connections_usage_seconds_count: ['app.dbBorrows', 'borrows', 'counter'],
   hikaricp_connections_usage_seconds_sum: ['app.dbHoldSeconds', 's', 'counter'],
   stampede_busy_threads: ['app.threads', 'threads', 'peak'],
-  stampede_row_lock_hold_seconds_count: ['app.rowLocks', 'commits', 'counter'],
-  stampede_row_lock_hold_seconds_sum: ['app.rowLockSeconds', 's', 'counter'],
+  stampede_threads_max: ['app.threads.max', 'threads', 'peak'],
+  stampede_connections_open: ['app.connections', 'connections', 'peak'],
+  stampede_connections_max: ['app.connections.max', 'connections', 'peak'],
+  stampede_db_pool_max: ['app.dbPool.max', 'connections', 'peak'],
+  stampede_batch_max: ['app.batch.max', 'orders', 'peak'],
+  stampede_commits_total: ['app.rowLocks', 'commits', 'counter'],
+  stampede_commit_seconds_total: ['app.rowLockSeconds', 's', 'counter'],
 };
 
 const OURS = 'stampede_';

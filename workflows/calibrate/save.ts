@@ -1,0 +1,42 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { entryOf } from '../../capacity/fit/system-section.ts';
+import type { Config } from '../../core/config/file.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
+import type { CalibrationRun } from '../calibrate.ts';
+import { configFromText } from '../config.ts';
+import { type Edit, editSystem, type Entry } from './edit-file.ts';
+
+export type SavedCalibration = CalibrationRun & Pick<Edit, 'replaced'> & { file: string };
+
+function entriesOf({ system, figures }: CalibrationRun, config: Config): Entry[] {
+  // Keys in the file win over server.xml and Spring's files, which the user named so that they would count.
+  const hasOwnLimits = Boolean(config.system?.app?.serverXml ?? config.system?.app?.spring);
+  const isShadowing = (path: string[]): boolean => hasOwnLimits && /^app\.(max|dbPool)/.test(path.join('.'));
+  return [
+    ...(['name', 'machine'] as const).flatMap((key) =>
+      system[key] === undefined ? [] : { path: [key], value: system[key], yieldsToFile: false },
+    ),
+    ...figures
+      .filter(({ path }) => !isShadowing(path))
+      .map((figure) => ({ path: figure.path, value: entryOf(figure), yieldsToFile: figure.unit === 'count' })),
+  ];
+}
+
+/** Writes system.yaml beside the runs, and then the section into the config's own file, if it came from one. */
+export async function saveCalibration(calibration: CalibrationRun, config: Config): Promise<SavedCalibration> {
+  const entries = entriesOf(calibration, config);
+  const copy = join(calibration.dir, 'system.yaml');
+  await writeFile(copy, editSystem(stringify({ system: {} }), entries).text);
+  const file = config.filePath;
+  if (!file) return { ...calibration, file: copy, replaced: {} };
+  try {
+    const { text, replaced } = editSystem(await readFile(file, 'utf8'), entries);
+    configFromText(text, file);
+    await writeFile(file, text);
+    return { ...calibration, file, replaced };
+  } catch (error) {
+    throw new UsageError(`${file} was left as it is: ${messageOf(error)}. The measured section is in ${copy}.`);
+  }
+}
