@@ -25,13 +25,20 @@ export interface DrillResult {
 
 type Seen = Pick<Evidence, 'events'> & { ledgers: Ledger[]; fault: RunEvent };
 
-function firstDuring({ events, fault }: Seen, kind: RunEvent['kind']): RunEvent | undefined {
-  return events.find((event) => event.kind === kind && event.timeMs >= fault.timeMs && event.timeMs <= fault.untilMs!);
+function firstDuring({ events, fault }: Seen, kind: RunEvent['kind'], label: RegExp): RunEvent | undefined {
+  const during = events.filter(({ timeMs }) => timeMs >= fault.timeMs && timeMs <= fault.untilMs!);
+  return during.find((event) => event.kind === kind && label.test(event.label));
+}
+
+function alertArrives(seen: Seen, label: RegExp): [holds: boolean, message: string] {
+  const alert = firstDuring(seen, 'alert', label);
+  if (!alert) return [false, 'The alert was not raised during the first fault.'];
+  return [true, `The ${alert.label} came after ${formatMs(alert.timeMs - seen.fault.timeMs)}.`];
 }
 
 const PROMISES: Record<DrillPromise, (seen: Seen) => [holds: boolean, message: string]> = {
   'switch trips'(seen) {
-    const trip = firstDuring(seen, 'switch');
+    const trip = firstDuring(seen, 'switch', /redis/i);
     if (!trip) return [false, 'The sale switch did not trip while Redis was failing.'];
     const tripMs = trip.timeMs - seen.fault.timeMs;
     const reopened = trip.untilMs === undefined ? 'never reopened' : `reopened at ${formatMs(trip.untilMs)}`;
@@ -43,14 +50,11 @@ const PROMISES: Record<DrillPromise, (seen: Seen) => [holds: boolean, message: s
     const wins = rows.filter(({ committedMs }) => committedMs! > fault.timeMs && committedMs! < fault.untilMs!).length;
     return [wins > 0, `${plural(wins, 'win')} committed during the first fault.`];
   },
-  'alert arrives'(seen) {
-    const alert = firstDuring(seen, 'alert');
-    if (!alert) return [false, 'No alert was raised during the first fault.'];
-    return [true, `The ${alert.label} came after ${formatMs(alert.timeMs - seen.fault.timeMs)}.`];
-  },
+  'backlog alert': (seen) => alertArrives(seen, /backlog/i),
+  'replica alert': (seen) => alertArrives(seen, /replica/i),
 };
 
-/** A drill's first sale has more buyers than units, and they ask until they are answered. */
+/** A drill's sale that never closes has more buyers than units, and they ask until they are answered. */
 function checkAllSold({ stock, rows }: Ledger): Check {
   const left = stock - unitsOf(rows);
   const message =
@@ -63,13 +67,13 @@ function checkAllSold({ stock, rows }: Ledger): Check {
 /** What a drill checks beyond any run's audit. A run that was cut short proves neither way. */
 export function drillChecks({ manifest, events, ledgers }: Evidence, promises: DrillPromise[]): Check[] {
   const isWhole = manifest.state === 'complete' && (manifest.generators ?? []).every(({ finished }) => finished);
-  if (!isWhole || !ledgers?.[0]) return [];
+  if (!isWhole || !ledgers) return [];
   const fault = events.find(({ kind }) => kind === 'fault');
   const kept = (fault ? promises : []).map((name): Check => {
     const [holds, message] = PROMISES[name]({ events, ledgers, fault: fault as RunEvent });
     return { kind: 'objective', name, verdict: holds ? 'pass' : 'fail', message };
   });
-  return [checkAllSold(ledgers[0]), ...kept];
+  return [...ledgers.filter(({ closesMs }) => closesMs === null).map(checkAllSold), ...kept];
 }
 
 /** A failed drill in a word or two, for a table of strategies. */

@@ -3,6 +3,8 @@ import type { Sample, Sink } from '../core/sample.ts';
 
 /** With no latency objective, an answer slower than this counts as harm. */
 const DEFAULT_SLOW_MS = 500;
+/** A timed check may notice a fault this long after its healing. Anything later is another matter. */
+const LATE_SIGNAL_MS = 1000;
 
 interface Harm {
   fault: RunEvent;
@@ -43,10 +45,11 @@ export class RecoveryMeter implements Sink {
   finish(): Recovery[] {
     return this.harms.map(({ fault, affected, lost, lastEndMs }, index) => {
       const { timeMs, untilMs: healedMs = timeMs } = fault;
-      const nextFaultMs = Math.max(healedMs, this.harms[index + 1]?.fault.timeMs ?? Infinity);
+      const nextFaultMs = this.harms[index + 1]?.fault.timeMs ?? Infinity;
+      const lastChanceMs = Math.max(healedMs, Math.min(healedMs + LATE_SIGNAL_MS, nextFaultMs));
       const [detection] = this.events
         .filter(({ kind }) => kind === 'switch' || kind === 'alert')
-        .filter((event) => event.timeMs >= timeMs && event.timeMs < nextFaultMs)
+        .filter((event) => event.timeMs >= timeMs && event.timeMs < lastChanceMs)
         .sort((a, b) => a.timeMs - b.timeMs);
       return {
         fault: fault.label,

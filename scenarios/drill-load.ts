@@ -11,6 +11,8 @@ const STEADY_PER_SECOND = 50;
 /** Between one fault's healing and the next. */
 const RECOVERY_MS = 2000;
 const HOT_SHARE = 0.75;
+/** More than its buyers can take. */
+const CLOSING_STOCK = 1000;
 
 export function drillTimes({ faultMs }: Pick<Drill, 'faultMs'>): { opensMs: number; closesMs: number } {
   return { opensMs: OPENS_MS, closesMs: OPENS_MS + 2 * (faultMs + RECOVERY_MS) };
@@ -34,8 +36,9 @@ export function drillConfig(drill: Drill, strategy: string, seed: number): Confi
     client: { timeout: '2s', retries: 100, backoff: '600ms' },
     slo: { served: '100%' },
     setup: [
+      // The run's opening and close are those of its first sale.
+      createSale({ variable: 'closingSale', stock: CLOSING_STOCK, opensMs, closesMs }),
       createSale({ stock: Math.round(usersBySellOut * HOT_SHARE), opensMs }),
-      createSale({ variable: 'closingSale', stock: 1_000_000, opensMs, closesMs }),
     ],
     journeys: [
       { name: 'buyer', weight: HOT_SHARE / 2, steps: [buy()] },

@@ -54,12 +54,12 @@ export const DRILLS: Drill[] = [
   drill('orders-down', 'order-database.kill', 'The order database is killed', {
     ...ownOrders,
     faultMs: VERY_LONG_MS,
-    promises: ['wins go on', 'alert arrives'],
+    promises: ['wins go on', 'backlog alert'],
   }),
   drill('replica-stalled', 'replica.stall', 'The replica stops applying changes', {
     service: { topology: { orderDatabase: true, replica: true } },
     faultMs: VERY_LONG_MS,
-    promises: ['wins go on', 'alert arrives'],
+    promises: ['wins go on', 'replica alert'],
   }),
 
   drill('redis-delay', 'redis.delay', 'Each reply of Redis is 300 ms late'),

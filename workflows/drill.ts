@@ -138,9 +138,9 @@ export async function runDrills(options: DrillOptions = {}): Promise<DrillsResul
   const work = async (): Promise<void> => {
     for (let play; !signal?.aborted && (play = waiting.shift());) {
       const { result, report } = await playDrill(play, join(dir, play.strategy, play.drill.name), { signal });
-      results.set(play, result);
       // Each page weighs a megabyte, so a random schedule gets one only where there is something to see.
       if (result.verdict !== 'pass' || DRILLS.includes(play.drill)) await writeReport(result.dir, report);
+      results.set(play, result);
       const damage = result.damage.map((words) => `, ${words}`).join('');
       progress?.say(
         `[${results.size}/${plays.length}] ${result.name} on ${result.strategy}: ${result.verdict}${damage}`,

@@ -124,4 +124,4 @@ export const faultsSchema = z
 export type FaultInput = z.input<typeof faultSchema>;
 
 /** What a drill can demand of a system under a fault, beyond a clean audit. */
-export type DrillPromise = 'switch trips' | 'wins go on' | 'alert arrives';
+export type DrillPromise = 'switch trips' | 'wins go on' | 'backlog alert' | 'replica alert';

@@ -61,16 +61,12 @@ export function saleDatabases({ stores, namespace }: Stack): { url: string; name
   return [{ url: mysqlUrl, name: `${namespace}_sale` }, ...hot];
 }
 
-/** Counts bookings, since not every strategy keeps a sold count. Infinity where the sale is not in this database. */
-export async function unitsLeft(connection: Connection, database: string, saleId: string): Promise<number> {
-  const sql = 'SELECT stock, (SELECT COUNT(*) FROM ??.bookings WHERE sale_id = ?) AS booked FROM ??.sales WHERE id = ?';
-  const [row] = await selectRows<{ stock: number; booked: number }>(connection, sql, [
-    database,
-    saleId,
-    database,
-    saleId,
-  ]);
-  return row ? row.stock - row.booked : Infinity;
+/** The fewest of any sale, or Infinity where none is here. It counts bookings, as not every strategy keeps a count. */
+export async function unitsLeft(connection: Connection, database: string, saleIds: string[]): Promise<number> {
+  const sql = `SELECT stock - (SELECT COUNT(*) FROM ??.bookings WHERE sale_id = sales.id) AS units
+               FROM ??.sales WHERE id IN (?)`;
+  const rows = await selectRows<{ units: number }>(connection, sql, [database, database, saleIds]);
+  return Math.min(...rows.map(({ units }) => units));
 }
 
 /** The lock lasts until the connection ends. Returns whether the row was there. */

@@ -20,7 +20,6 @@ const EVENTS_LIMIT_MS = 10_000;
 export interface FaultOptions extends Job {
   stack?: Stack | undefined;
   zeroEpochMs: number;
-  /** `last-unit` is the first one's. */
   saleIds: string[];
   opensMs: number | null;
   closesMs: number | null;
@@ -113,8 +112,8 @@ class Timeline {
   private async reach({ anchor, offsetMs }: Moment): Promise<void> {
     const { stack, saleIds, opensMs, closesMs } = this.options;
     if (anchor === 'last-unit') {
-      if (!stack || saleIds[0] === undefined) throw new Error('this run has no sale whose last unit could be seen');
-      await (this.lastUnitSeen ??= lastUnit(stack, saleIds[0], this.ended));
+      if (!stack || saleIds.length === 0) throw new Error('this run has no sale whose last unit could be seen');
+      await (this.lastUnitSeen ??= lastUnit(stack, saleIds, this.ended));
       return pause(offsetMs, this.ended);
     }
     const anchorMs = { start: 0, opening: opensMs ?? 0, close: closesMs }[anchor];

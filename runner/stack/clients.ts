@@ -40,7 +40,11 @@ export async function withDatabase<T>(url: string, use: (connection: Connection)
   }
 }
 
-export async function selectRows<Row>(connection: Connection, sql: string, values: string[] = []): Promise<Row[]> {
+export async function selectRows<Row>(
+  connection: Connection,
+  sql: string,
+  values: (string | string[])[] = [],
+): Promise<Row[]> {
   const [rows] = await connection.query<RowDataPacket[]>(sql, values);
   return rows as Row[];
 }
