@@ -27,6 +27,11 @@ export function driverOption(): Option {
   return new Option('--driver <name>', 'load driver (default: k6 where a native one is found)').choices(['k6', 'node']);
 }
 
+export function urlOption(): Option {
+  const description = "the target, in place of the file's; give it again to share the load";
+  return new Option('--url <url>', description).argParser((url, urls: string[] = []) => [...urls, url]);
+}
+
 export function outOption(): Option {
   return new Option('--out <dir>', 'output directory (default: a new one under runs/)');
 }
@@ -53,4 +58,9 @@ export function withScaleOptions(command: Command): Command {
     .option('--stock <units>', 'units on sale', positiveInteger)
     .option('--duration <time>', 'stretch or shrink the traffic to this length, such as 30s')
     .option('--seed <number>', 'another seed, for other users', Number);
+}
+
+/** The flags that override keys of the file. */
+export function scaleOf({ peak, stock, duration, seed }: ScaleFlags): ScaleFlags {
+  return { peak, stock, duration, seed };
 }

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import packageJson from '../package.json' with { type: 'json' };
 import { addBaseline } from './commands/baseline.ts';
 import { addBreakpoint } from './commands/breakpoint.ts';
+import { addBundle } from './commands/bundle.ts';
 import { addCalibrate } from './commands/calibrate.ts';
 import { addCompare } from './commands/compare.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -33,6 +34,7 @@ const commands = [
   addBaseline,
   addImport,
   addReport,
+  addBundle,
   addK8s,
   addServe,
   addDoctor,

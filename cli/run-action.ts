@@ -6,8 +6,8 @@ import { catalogueReport, dryRunReport } from '../reports/dry-run.ts';
 import { DEFAULT_FILE, loadConfig, withStrategy } from '../workflows/config.ts';
 import { dryRun, listScenarios } from '../workflows/dry-run.ts';
 import { writeReport } from '../workflows/report.ts';
-import { repeatLoad, runLoad, type RunOptions } from '../workflows/run.ts';
-import type { ScaleFlags } from './command.ts';
+import { repeatLoad, runLoad, type RunOptions, type RunResult } from '../workflows/run.ts';
+import { type ScaleFlags, scaleOf } from './command.ts';
 import { runJob } from './job.ts';
 import { assessmentData, printResult } from './output.ts';
 
@@ -21,8 +21,8 @@ export interface RunFlags
   json?: boolean;
 }
 
-async function runOnce(config: Config, flags: RunFlags): Promise<void> {
-  const run = await runJob((job) => runLoad(config, { ...flags, outDir: flags.out, ...job }));
+/** Writes a run's report and prints its result. */
+export async function showRun(run: RunResult, flags: { json?: boolean }): Promise<void> {
   const report = runReport(run);
   const reportPath = await writeReport(run.dir, report);
   const data = { ...assessmentData(run), dir: run.dir, report: reportPath };
@@ -45,12 +45,12 @@ export async function runAction(source: string | undefined, flags: RunFlags): Pr
     const scenarios = listScenarios();
     return printResult({ data: scenarios, report: catalogueReport(scenarios), verdict: 'pass' }, flags);
   }
-  const { peak, stock, duration, seed } = flags;
   const chosen = source ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : 'flash-sale');
-  const config = withStrategy(await loadConfig(chosen, { peak, stock, duration, seed }), flags.strategy);
+  const config = withStrategy(await loadConfig(chosen, scaleOf(flags)), flags.strategy);
   if (flags.dryRun) {
     const preview = await dryRun(config, flags);
     return printResult({ data: preview, report: dryRunReport(preview), verdict: 'pass' }, flags);
   }
-  return flags.repeat === undefined ? runOnce(config, flags) : runSet(config, flags.repeat, flags);
+  if (flags.repeat !== undefined) return runSet(config, flags.repeat, flags);
+  await showRun(await runJob((job) => runLoad(config, { ...flags, outDir: flags.out, ...job })), flags);
 }

@@ -18,13 +18,15 @@ export interface RunOptions extends TargetOptions {
   /** Load-generating processes. */
   generators?: number | undefined;
   outDir?: string | undefined;
+  /** False skips the stock audit and its wait, for runs that only measure. */
+  audit?: boolean | undefined;
 }
 
 export type RunResult = Assessment & { dir: string };
 
 /** One load test into a run directory, assessed. It writes no report. */
 export async function runLoad(given: Config, options: RunOptions = {}): Promise<RunResult> {
-  const { generators, outDir, progress, signal } = options;
+  const { generators, outDir, audit = true, progress, signal } = options;
   const config = withJourneys(given);
   const driver = await chooseDriver(options.driver, config.client, options);
   const scratch = await temporaryFolder();
@@ -38,7 +40,18 @@ export async function runLoad(given: Config, options: RunOptions = {}): Promise<
         ...(stack && { [ADMIN_TOKEN_VARIABLE]: stack.adminToken }),
       });
       const load = { ...prepared, playbook, env };
-      return playRun({ config, load, driver, stack, generators, outDir, scratch: scratch.path, progress, signal });
+      return playRun({
+        config,
+        load,
+        driver,
+        stack,
+        generators,
+        outDir,
+        audit,
+        scratch: scratch.path,
+        progress,
+        signal,
+      });
     });
     return { ...assess(openRun(dir)), dir };
   } finally {

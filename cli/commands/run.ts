@@ -4,6 +4,7 @@ import {
   driverOption,
   outOption,
   positiveInteger,
+  urlOption,
   withScaleOptions,
   withStoreOptions,
 } from '../command.ts';
@@ -16,11 +17,7 @@ export function addRun(program: Command): void {
     'run --list',
   ])
     .addOption(driverOption())
-    .option(
-      '--url <url>',
-      "the target, in place of the file's; give it again to share the load",
-      (url, urls: string[] = []) => [...urls, url],
-    )
+    .addOption(urlOption())
     .addOption(outOption())
     .option('--strategy <name>', "the reference service's strategy")
     .option('--generators <count>', 'load-generating processes', positiveInteger)

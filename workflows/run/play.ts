@@ -38,6 +38,7 @@ export interface PlayOptions extends Job {
   generators: number | undefined;
   outDir: string | undefined;
   scratch: string;
+  audit: boolean;
 }
 
 interface Running extends PlayOptions {
@@ -60,6 +61,12 @@ export function choreTransport(playbook: Playbook): Transport {
   });
 }
 
+/** The run's evidence is complete by now, so a failure is reported and the verdict stands. */
+export async function tearDown(playbook: Playbook, surroundings: Surroundings, { progress }: Job): Promise<void> {
+  const tearingDown = playChores('teardown', playbook, surroundings, choreTransport(playbook));
+  await tearingDown.catch((error: unknown) => progress?.say(`Teardown failed. ${messageOf(error)}`));
+}
+
 /** Adds the audit's snapshot to a run directory. A ledger that cannot be read makes the run inconclusive. */
 export async function recordAudit(dir: string, auditor: Auditor, { signal }: Job): Promise<void> {
   const { manifest, replay, signals, events } = openRun(dir);
@@ -74,7 +81,7 @@ export async function recordAudit(dir: string, auditor: Auditor, { signal }: Job
 async function playLoad(run: Running): Promise<void> {
   const { config, load, stack, dir, manifest, started, surroundings, progress, signal } = run;
   const { runId, variables } = surroundings;
-  const auditor = auditorFor(config, load.playbook.urls[0]!, surroundings);
+  const auditor = run.audit ? auditorFor(config, load.playbook.urls[0]!, surroundings) : undefined;
   await auditor?.check();
   const probes = await startProbes(probesFor(config, stack));
   const zeroEpochMs = startTimeMs(surroundings.zeroEpochMs);
@@ -89,7 +96,9 @@ async function playLoad(run: Running): Promise<void> {
     `Playing ${manifest.scenario.name} on ${run.driver.description}: ${plural(plannedUsers, 'user')} in ${formatMs(scheduleMs)}`,
   );
 
-  const { opensMs = config.opensAtMs ?? null, closesMs = null } = referenceSales(config.setup)[0] ?? {};
+  const sales = referenceSales(config.setup);
+  const opensMs = sales[0]?.opensMs ?? config.opensAtMs ?? null;
+  const closesMs = sales.find((sale) => sale.closesMs !== null)?.closesMs ?? null;
   const saleIds = saleIdsOf(config, surroundings);
   const faults = startFaults(config.faults, { stack, zeroEpochMs, saleIds, opensMs, closesMs, progress, signal });
   const stopsOnErrors = !stack && !config.faults?.length && (config.target?.stopOnErrors ?? true);
@@ -135,9 +144,6 @@ export async function playRun(options: PlayOptions): Promise<string> {
     for (const generator of started) generator.stop();
     await Promise.all(started.map((generator) => generator.ended));
     removeIfUnstarted(dir);
-    if (surroundings) {
-      const tearingDown = playChores('teardown', playbook, surroundings, choreTransport(playbook));
-      await tearingDown.catch((error: unknown) => progress?.say(`Teardown failed. ${messageOf(error)}`));
-    }
+    if (surroundings) await tearDown(playbook, surroundings, options);
   }
 }
