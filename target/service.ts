@@ -26,7 +26,7 @@ function startJobs(parts: Parts, sales: Sales): Jobs {
   if (settings.warmUp && (sells || roles.includes('catalogue')))
     jobs.every(UPKEEP_MS, 'warm-up', () => sales.pushUpcoming());
   if (sells && settings.saleSwitch) jobs.every(HEARTBEAT_MS, 'the sale switch', () => saleSwitch.beat());
-  if (sells && stores.hot) {
+  if (roles.includes('drain') && stores.hot) {
     jobs.every(UPKEEP_MS, 'copying the sale switch', () => saleSwitch.repair());
     jobs.every(UPKEEP_MS, 'moving a sale', () => isolation.finishMoves());
   }

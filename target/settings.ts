@@ -2,6 +2,7 @@ import * as z from 'zod';
 
 export const STRATEGIES = ['batched', 'redis-counter', 'row-lock', 'app-queue', 'db-queue'] as const;
 export const ROLES = ['catalogue', 'sale', 'orders', 'drain', 'monitor'] as const;
+export const MOVE_STEPS = ['announce', 'copy', 'fence', 'catch up', 'open', 'retire'] as const;
 
 const count = z.int().min(1);
 const ms = z.number().min(0).max(86_400_000);
@@ -67,7 +68,7 @@ export const settingsSchema = z.strictObject({
     trackedKeys: count.max(100_000).default(256),
     cacheMs: intervalMs.default(3000),
   }),
-  isolation: mechanism({ stepPauseMs: ms.default(0) }),
+  isolation: mechanism({ haltAfter: z.enum(MOVE_STEPS).optional() }),
   mergedUpdates: mechanism({ intervalMs: intervalMs.default(1000) }),
   shardedOrders: mechanism({ spread: count.max(256).default(16) }),
   replicaReads: z.boolean().default(true),

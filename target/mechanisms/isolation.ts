@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SingleFlight } from '../bounds/single-flight.ts';
 import type { Events } from '../events.ts';
 import { noteFailure } from '../jobs.ts';
 import { counter } from '../metrics.ts';
 import { bookingPages, type Sale, SALE_COLUMNS, type SaleRow } from '../sale/sale.ts';
-import type { Settings } from '../settings.ts';
+import type { MOVE_STEPS, Settings } from '../settings.ts';
 import type { Site, Stores } from '../stores/stores.ts';
 import { HotSpots } from './hot-spots.ts';
 
@@ -85,10 +84,10 @@ export class Isolation {
     });
   }
 
-  private async finishStep(id: string, step: string): Promise<void> {
+  private async finishStep(id: string, step: (typeof MOVE_STEPS)[number]): Promise<void> {
     this.events.add({ kind: 'move', name: step, active: step !== 'retire', detail: `Moving sale ${id}: ${step}` });
-    const pauseMs = this.settings.isolation?.stepPauseMs;
-    if (pauseMs) await sleep(pauseMs);
+    // For a drill that kills the mover between two steps.
+    if (this.settings.isolation?.haltAfter === step) await new Promise(() => {});
   }
 
   private async advance(site: Site, id: string, from: string, to: string): Promise<SaleRow> {
