@@ -73,7 +73,7 @@ function unusable(run: RunResult): UsageError {
 export async function calibrate(config: Config, options: CalibrateOptions = {}): Promise<CalibrationRun> {
   const { steps = DEFAULTS.steps, stepMs = DEFAULTS.stepMs, progress } = options;
   const { maxRate = peakPerSecond(config.traffic?.stages ?? []) || DEFAULTS.maxRate } = options;
-  return withSteadyLoad(config, options, async (load) => {
+  return withSteadyLoad(config, { ...options, audit: false }, async (load) => {
     const limits = limitsOf(config, load, options);
     const ladders: LoadStep[][] = [];
     const problems = new Set<string>();
@@ -81,7 +81,7 @@ export async function calibrate(config: Config, options: CalibrateOptions = {}):
     let lastRun: RunResult | undefined;
     // The hot row's estimate needs Poisson arrivals, and each step needs users of its own.
     const play = async (rate: number, changes: Changes): Promise<RunResult> =>
-      (lastRun = await load.play(rate, stepMs, { ...changes, arrivals: 'poisson', seed: seed++, audit: undefined }));
+      (lastRun = await load.play(rate, stepMs, { ...changes, arrivals: 'poisson', seed: seed++ }));
 
     for (const [label, changes] of mixesOf(config)) {
       if (ladders.length === 0) {
@@ -97,8 +97,7 @@ export async function calibrate(config: Config, options: CalibrateOptions = {}):
         const run = await play(rate, changes);
         const step = stepOf(run, rate, stepMs);
         ladder.push(step);
-        for (const { kind, message } of run.findings)
-          if (kind === 'validity' || kind === 'audit') problems.add(message);
+        for (const { kind, message } of run.findings) if (kind === 'validity') problems.add(message);
         progress?.say(`Calibrating: ${formatNumber(rate)} users/s${label}, p50 ${formatMs(run.summary.latencyMs.p50)}`);
         if (isSaturated(step, ladder)) await load.drain();
       }
