@@ -6,8 +6,12 @@ function scan(chunks, delimiter = ',') {
   const rows = [];
   const scanner = new RowScanner(delimiter, '\n');
   const take = (row) => rows.push({ line: row.line, all: row.fields(), each: [3, 0, 1, 2].map((at) => row.text(at)) });
-  for (const chunk of chunks) scanner.write(chunk, take);
+  for (const chunk of chunks) scanner.write(Buffer.from(chunk), take);
   return { isWhole: scanner.end(take), rows };
+}
+
+function pieces(bytes, size) {
+  return Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) => bytes.subarray(at * size, (at + 1) * size));
 }
 
 test('any table comes back as it was written, wherever the chunks end', () => {
@@ -24,7 +28,7 @@ test('any table comes back as it was written, wherever the chunks end', () => {
       const quote = (text) =>
         /["\r\n]/.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
       const text = rows.map((row) => row.map(quote).join(delimiter)).join(newline) + (endsInNewline ? newline : '');
-      const read = scan(text.match(new RegExp(`[^]{1,${size}}`, 'g')), delimiter);
+      const read = scan(pieces(Buffer.from(text), size), delimiter);
       expect(read.isWhole).toBe(true);
       expect(read.rows.map(({ all }) => all)).toEqual(rows);
       expect(read.rows.map(({ each }) => each)).toEqual(rows.map((row) => [3, 0, 1, 2].map((at) => row[at] ?? '')));

@@ -1,7 +1,8 @@
 // A cursor over CSV rows that finds only the fields asked for. Result files run to gigabytes and most of their
 // columns go unread, so a parser that builds every field would take longer than the rest of an import together.
 import { UsageError } from '../core/errors.ts';
-import { MAX_RECORD_CHARS } from './text.ts';
+import { FieldCache } from './field-cache.ts';
+import { MAX_RECORD_BYTES } from './text.ts';
 
 const QUOTE = 0x22;
 const RETURN = 0x0d;
@@ -11,32 +12,33 @@ const MAX_EXACT_DIGITS = 15;
 export class Row {
   /** Where the row starts in the file, from 1. */
   line = 1;
-  private source = '';
-  private end = 0;
-  /** Where each field found so far starts, and after them where the next would. */
-  private readonly starts = [0];
+  private readonly cache = new FieldCache();
+  private bytes: Buffer = Buffer.alloc(0);
+  private readonly starts: number[] = [];
+  private readonly ends: number[] = [];
   private found = 0;
-  /** The fields of a row with quotes, which is split at once. */
-  private unquoted: string[] | null = null;
+  /** Where the next field starts, and where the row ends. */
+  private next = 0;
+  private end = 0;
 
-  constructor(readonly delimiter: string) {}
+  constructor(private readonly delimiter: number) {}
 
   /** The field's text, or '' for a column that the row or the file lacks. */
   text(column: number): string {
-    if (this.unquoted) return this.unquoted[column] ?? '';
-    return this.reach(column) ? this.source.slice(this.starts[column], this.starts[column + 1]! - 1) : '';
+    if (!this.reach(column)) return '';
+    return this.cache.textOf(this.bytes, this.starts[column]!, this.ends[column]!);
   }
 
   /** The field as a number where it is plain digits, which nearly all are. Otherwise NaN. */
   digits(column: number): number {
-    if (this.unquoted) return /^\d{1,15}$/.test(this.text(column)) ? Number(this.text(column)) : NaN;
     if (!this.reach(column)) return NaN;
+    const { bytes } = this;
     const start = this.starts[column]!;
-    const end = this.starts[column + 1]! - 1;
+    const end = this.ends[column]!;
     if (end === start || end - start > MAX_EXACT_DIGITS) return NaN;
     let value = 0;
     for (let at = start; at < end; at++) {
-      const digit = this.source.charCodeAt(at) - ZERO;
+      const digit = bytes[at]! - ZERO;
       if (digit < 0 || digit > 9) return NaN;
       value = value * 10 + digit;
     }
@@ -44,56 +46,41 @@ export class Row {
   }
 
   isEmpty(): boolean {
-    return !this.unquoted && this.end === this.starts[0];
+    return this.found === 0 && this.next === this.end;
   }
 
   fields(): string[] {
-    return this.unquoted ?? this.source.slice(this.starts[0], this.end).split(this.delimiter);
+    this.reach(Infinity);
+    return Array.from({ length: this.found }, (_, column) => this.text(column));
   }
 
-  pointAt(source: string, start: number, end: number): void {
-    this.source = source;
-    this.starts[0] = start;
-    this.end = source.charCodeAt(end - 1) === RETURN && end > start ? end - 1 : end;
+  pointAt(bytes: Buffer, start: number, end: number): void {
+    this.bytes = bytes;
+    this.next = start;
+    this.end = end > start && bytes[end - 1] === RETURN ? end - 1 : end;
     this.found = 0;
-    this.unquoted = null;
-  }
-
-  /** Splits a row that has quotes. Returns where its line break is, or -1 if the text stops first. */
-  split(source: string, start: number, newline: string): number {
-    const fields: string[] = [];
-    for (let at = start, lineEnd = -1; ;) {
-      let quoted = '';
-      if (source.charCodeAt(at) === QUOTE) {
-        let close = source.indexOf('"', at + 1);
-        while (close >= 0 && source.charCodeAt(close + 1) === QUOTE) close = source.indexOf('"', close + 2);
-        if (close < 0) return -1;
-        quoted = source.slice(at + 1, close).replaceAll('""', '"');
-        at = close + 1;
-      }
-      if (lineEnd < at) lineEnd = source.indexOf(newline, at);
-      if (lineEnd < 0) return -1;
-      const next = source.indexOf(this.delimiter, at);
-      if (next < 0 || next > lineEnd) {
-        fields.push(quoted + source.slice(at, lineEnd).replace(/\r$/, ''));
-        this.unquoted = fields;
-        return lineEnd;
-      }
-      fields.push(quoted + source.slice(at, next));
-      at = next + 1;
-    }
   }
 
   private reach(column: number): boolean {
-    const { starts, source, end, delimiter } = this;
+    const { bytes, end, delimiter } = this;
     while (this.found <= column) {
-      const start = starts[this.found]!;
-      if (start > end) return false;
-      const next = source.indexOf(delimiter, start);
-      starts[++this.found] = (next < 0 || next > end ? end : next) + 1;
+      let at = this.next;
+      if (at > end) return false;
+      this.starts[this.found] = at;
+      if (bytes[at] === QUOTE) at = afterQuoted(bytes, at);
+      while (at < end && bytes[at] !== delimiter) at++;
+      this.ends[this.found++] = at;
+      this.next = at + 1;
     }
     return column >= 0;
   }
+}
+
+/** The place after the quote that closes the one at `open`, or -1. Two quotes in a row close nothing. */
+function afterQuoted(bytes: Buffer, open: number): number {
+  let close = bytes.indexOf(QUOTE, open + 1);
+  while (close >= 0 && bytes[close + 1] === QUOTE) close = bytes.indexOf(QUOTE, close + 2);
+  return close < 0 ? -1 : close + 1;
 }
 
 export function newlineOf(head: string): string {
@@ -102,44 +89,45 @@ export function newlineOf(head: string): string {
 
 export class RowScanner {
   private readonly row: Row;
-  private rest = '';
+  private rest: Buffer = Buffer.alloc(0);
 
   constructor(
-    delimiter: string,
+    private readonly delimiter: string,
     private readonly newline: string,
   ) {
-    this.row = new Row(delimiter);
+    this.row = new Row(delimiter.charCodeAt(0));
   }
 
   /** Hands over each row that this chunk completes. The row is valid only during the call. */
-  write(chunk: string, onRow: (row: Row) => void): void {
-    const { row, newline } = this;
-    // Joining makes one flat string, which is much faster to index than the rope that + makes.
-    const text = [this.rest, chunk].join('');
+  write(chunk: Buffer, onRow: (row: Row) => void): void {
+    const { row, newline, delimiter } = this;
+    const bytes = Buffer.concat([this.rest, chunk]);
+    // A character for each byte, since a string is searched several times as fast as a buffer.
+    const view = bytes.toString('latin1');
     let start = 0;
-    let quote = text.indexOf('"');
-    for (let end; (end = text.indexOf(newline, start)) >= 0; start = end + 1) {
+    let quote = view.indexOf('"');
+    for (let end; (end = view.indexOf(newline, start)) >= 0; start = end + 1) {
       let lines = 1;
-      if (quote < 0 || quote > end) row.pointAt(text, start, end);
-      else {
-        let lineEnd = end;
-        if ((end = row.split(text, start, newline)) < 0) break;
-        for (; lineEnd < end; lines++) lineEnd = text.indexOf(newline, lineEnd + 1);
-        quote = text.indexOf('"', end);
+      while (quote >= 0 && quote < end) {
+        // Only a quote that starts a field opens anything.
+        const after = quote === start || view[quote - 1] === delimiter ? afterQuoted(bytes, quote) : quote + 1;
+        if (after < 0) end = -1;
+        for (; end >= 0 && end < after; lines++) end = view.indexOf(newline, end + 1);
+        quote = view.indexOf('"', after);
       }
+      if (end < 0) break;
+      row.pointAt(bytes, start, end);
       onRow(row);
       row.line += lines;
     }
-    this.rest = text.slice(start);
-    if (this.rest.length > MAX_RECORD_CHARS)
-      throw new UsageError(
-        `line ${row.line}: the row is past the limit of 4 million characters. Is a quote left open?`,
-      );
+    this.rest = bytes.subarray(start);
+    if (this.rest.length > MAX_RECORD_BYTES)
+      throw new UsageError(`line ${row.line}: the row is past the limit of 4 MB. Is a quote left open?`);
   }
 
   /** Hands over a last row that has no line break. Returns false if the text stopped inside quotes. */
   end(onRow: (row: Row) => void): boolean {
-    if (this.rest !== '') this.write(this.newline, onRow);
-    return this.rest === '';
+    if (this.rest.length > 0) this.write(Buffer.from(this.newline), onRow);
+    return this.rest.length === 0;
   }
 }

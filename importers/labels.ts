@@ -1,6 +1,5 @@
 import { UsageError } from '../core/errors.ts';
 import { OTHER_LABEL } from '../core/sample.ts';
-import { detach } from './text.ts';
 
 export const MAX_LABELS = 500;
 
@@ -39,7 +38,7 @@ export class Steps {
   private readonly byLabel = new Map<string, string>();
 
   of(label: string): string {
-    return this.byLabel.get(label) ?? this.learn(detach(label));
+    return this.byLabel.get(label) ?? this.learn(label);
   }
 
   private learn(label: string): string {

@@ -7,7 +7,7 @@ import { figuresOf, LATENCY_INCLUDES_FAILURES, latencyOf, UNKNOWN_LATENCY } from
 import { stepName } from './labels.ts';
 import type { Reader, Recording } from './recording.ts';
 import { columnOf, findHeader, readRows, type Table } from './table.ts';
-import { detach, type Text } from './text.ts';
+import type { Text } from './text.ts';
 import { parseDecimal, parseWhole } from './values.ts';
 
 const MAX_ENTRIES = 20_000;
@@ -37,7 +37,7 @@ function entryOf(row: Row, table: Table): Entry {
     return name === 'p50' ? (optional('Median Response Time') ?? optional('50%')) : optional(`${PERCENTILES[name]}%`);
   });
   const figures = figuresOf(requests, failures, optional('Requests/s'), latencyMs);
-  return { method: detach(text('Type', 'Method')), name: detach(text('Name')), figures };
+  return { method: text('Type', 'Method'), name: text('Name'), figures };
 }
 
 function isTotal({ method, name }: Entry): boolean {

@@ -34,7 +34,7 @@ export function findRow(head: string, fits: (fields: string[]) => boolean): Foun
       if (fits(fields)) found = { delimiter, fields, line: row.line };
     };
     const scanner = new RowScanner(delimiter, newlineOf(head));
-    scanner.write(head, look);
+    scanner.write(Buffer.from(head), look);
     scanner.end(look);
     if (found) return found;
   }

@@ -4,9 +4,10 @@ import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
 import { UsageError } from '../core/errors.ts';
 
-const HEAD_CHARS = 32_768;
+const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+const HEAD_BYTES = 32_768;
 /** The longest row or line. It stops a stray quote from swallowing a file. */
-export const MAX_RECORD_CHARS = 4_000_000;
+export const MAX_RECORD_BYTES = 4_000_000;
 
 /** Reads ahead until `enough`, and returns what it read beside a stream that still starts at the beginning. */
 async function peek<T>(source: AsyncIterable<T>, enough: (seen: T[]) => boolean): Promise<[T[], AsyncIterable<T>]> {
@@ -28,7 +29,7 @@ async function peek<T>(source: AsyncIterable<T>, enough: (seen: T[]) => boolean)
 export interface Text {
   /** The first lines, by which the format is told. */
   head: string;
-  chunks: AsyncIterable<string>;
+  chunks: AsyncIterable<Buffer>;
   /** Once the chunks are read: whether the gzip stream stopped before its end. */
   isCutShort(): boolean;
 }
@@ -38,11 +39,10 @@ export async function openText(path: string, signal?: AbortSignal): Promise<Text
   const isGzip = first?.[0] === 0x1f && first[1] === 0x8b;
   let isCutShort = false;
 
-  async function* decode(): AsyncIterable<string> {
-    const decoder = new StringDecoder('utf8');
+  async function* unpack(): AsyncIterable<Buffer> {
     const plain = isGzip ? pipeline(Readable.from(bytes), createGunzip({ chunkSize: 65_536 }), () => {}) : bytes;
     try {
-      for await (const chunk of plain) yield decoder.write(chunk);
+      yield* plain;
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'Z_DATA_ERROR') throw new UsageError('its gzip data is damaged. Copy or compress it again');
@@ -51,12 +51,12 @@ export async function openText(path: string, signal?: AbortSignal): Promise<Text
     }
   }
 
-  const [seen, chunks] = await peek(decode(), (texts) => texts.join('').length >= HEAD_CHARS);
-  seen[0] &&= seen[0].replace(/^\uFEFF/, '');
-  return { head: seen.join(''), chunks, isCutShort: () => isCutShort };
+  const [seen, chunks] = await peek(unpack(), (buffers) => Buffer.concat(buffers).length >= HEAD_BYTES);
+  if (seen[0]?.subarray(0, 3).equals(BYTE_ORDER_MARK)) seen[0] = seen[0].subarray(3);
+  return { head: Buffer.concat(seen).toString('utf8', 0, HEAD_BYTES), chunks, isCutShort: () => isCutShort };
 }
 
-/** A slice keeps its whole chunk alive, so text that outlives its row is copied. */
-export function detach(slice: string): string {
-  return Buffer.from(slice).toString();
+export async function* decoded({ chunks }: Text): AsyncIterable<string> {
+  const decoder = new StringDecoder('utf8');
+  for await (const chunk of chunks) yield decoder.write(chunk);
 }

@@ -3,7 +3,6 @@
 import { UsageError } from '../../core/errors.ts';
 import { Outcome } from '../../core/sample.ts';
 import { failureOutcome, httpStatus, type Recording } from '../recording.ts';
-import { detach } from '../text.ts';
 
 /** JMeter's open model names a new thread for each arrival, so idle threads are forgotten. */
 const THREADS_REMEMBERED = 30_000;
@@ -67,7 +66,7 @@ export class Nesting {
     const status = httpStatus(result.code);
     const outcome = result.error === null ? Outcome.ok : failureOutcome(status, result.error);
     last.step = recording.steps.of(result.label);
-    last.label = last.step === result.label ? last.step : detach(result.label);
+    last.label = result.label;
     last.startMs = startMs;
     last.endMs = endOf(result);
     last.isNamedByUrl = result.isNamedByUrl;
@@ -105,7 +104,7 @@ export class Nesting {
       this.idleThreads = this.threads;
       this.threads = new Map();
     }
-    this.threads.set(detach(name), thread);
+    this.threads.set(name, thread);
     return thread;
   }
 }

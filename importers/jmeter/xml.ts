@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import { isSuccess, type Reader, type Recording } from '../recording.ts';
-import type { Text } from '../text.ts';
+import { decoded, type Text } from '../text.ts';
 import { checkDurationMs, parseFlag, parseWhole } from '../values.ts';
 import { Nesting, refuseBatches, type Result, TRANSACTION_MESSAGE } from './nesting.ts';
 
@@ -18,8 +18,9 @@ function resultOf(attributes: Record<string, string>, recording: Recording): Res
   if (!isTransaction) refuseBatches(Number(sc));
   const isOk = s === undefined ? isSuccess(Number(rc)) : parseFlag('the attribute s', s);
   return {
-    label: lb,
-    thread: tn,
+    // Copies, since a slice would keep its whole chunk of the file alive.
+    label: Buffer.from(lb).toString(),
+    thread: Buffer.from(tn).toString(),
     startMs: recording.clock.fromText(ts),
     elapsedMs: checkDurationMs(parseWhole('the attribute t', t)),
     idleMs: isTransaction ? parseWhole('the attribute it', it) : 0,
@@ -59,7 +60,7 @@ async function read(text: Text, recording: Recording): Promise<boolean> {
   });
 
   try {
-    for await (const chunk of text.chunks) parser.write(chunk);
+    for await (const chunk of decoded(text)) parser.write(chunk);
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`line ${parser.line}: ${error.message}`) : error;
   }

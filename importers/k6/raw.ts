@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import { newlineOf } from '../csv.ts';
 import type { Reader, Recording } from '../recording.ts';
 import { columnOf, findHeader, readRows, type Table } from '../table.ts';
-import { MAX_RECORD_CHARS, type Text } from '../text.ts';
+import { decoded, MAX_RECORD_BYTES, type Text } from '../text.ts';
 import { parseDecimal } from '../values.ts';
 import { METRICS_READ, type Point, Points } from './points.ts';
 
@@ -51,14 +51,14 @@ async function readJson(text: Text, recording: Recording): Promise<boolean> {
   };
 
   try {
-    for await (const chunk of text.chunks) {
+    for await (const chunk of decoded(text)) {
       const lines = (rest + chunk).split(newline);
       rest = lines.pop() ?? '';
       for (const line of lines) {
         if (!take(line.trim())) throw new UsageError("it is not one of k6's points. Give --out json a file of its own");
         lineNumber++;
       }
-      if (rest.length > MAX_RECORD_CHARS) throw new UsageError('it is past the limit of 4 million characters');
+      if (rest.length > MAX_RECORD_BYTES) throw new UsageError('it is past the limit of 4 MB');
     }
     const isWhole = take(rest.trim()) && (rest.trim() === '' || parseLine(rest.trim()) !== undefined);
     points.flush();

@@ -7,7 +7,7 @@ import type { Check } from '../../core/verdict.ts';
 import { figuresOf, LATENCY_INCLUDES_FAILURES, latencyOf } from '../figures.ts';
 import { redact, stepName } from '../labels.ts';
 import type { Recording } from '../recording.ts';
-import type { Text } from '../text.ts';
+import { decoded, type Text } from '../text.ts';
 
 const MAX_SUMMARY_CHARS = 20_000_000;
 
@@ -79,7 +79,7 @@ function thresholdChecks(metrics: Metrics): Check[] {
 
 async function parse(text: Text): Promise<z.output<typeof summarySchema>> {
   let json = '';
-  for await (const chunk of text.chunks)
+  for await (const chunk of decoded(text))
     if ((json += chunk).length > MAX_SUMMARY_CHARS) throw new UsageError('it is past the limit of 20 MB for a summary');
   let data: unknown;
   try {
