@@ -29,6 +29,8 @@ export interface Section {
   blocks: Block[];
   /** Evidence that would crowd a terminal, so only pages and Markdown show it. */
   detail?: boolean;
+  /** Closed on a page until the reader opens it. Its charts are drawn then. */
+  folded?: boolean;
 }
 
 export type Block =

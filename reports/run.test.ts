@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { madeUpRun } from '../test/support/made-up-run.ts';
 import { runReport } from './run.ts';
-import { signalBlocks } from './run/signals.ts';
+import { signalCharts } from './run/signals.ts';
 import { findUpturn } from './run/upturn.ts';
 import { renderTerminal } from './terminal.ts';
 
@@ -78,14 +78,14 @@ describe('where latency turned upward', () => {
 describe('signals', () => {
   test('a counter is a rate, unknown across a restart', () => {
     const points = [0, 10, 30, 2].map((value, at) => [at * 500, value]);
-    const [chart] = signalBlocks([{ name: 'redis.commands', unit: 'commands', kind: 'counter', points }], []);
+    const [chart] = signalCharts([{ name: 'redis.commands', unit: 'commands', kind: 'counter', points }], []);
     expect(chart.yLabel).toBe('commands/s');
     expect(chart.series[0].points.map(([, rate]) => rate)).toEqual([20, 40, null]);
   });
 
   test('each is charted, and a configured limit is a line on its chart', () => {
     const { signals } = madeUpRun({ requests: 10, signalCount: 80 });
-    const charts = signalBlocks(signals, []);
+    const charts = signalCharts(signals, []);
     const drawn = charts.flatMap(({ series }) => series.map(({ name }) => name));
     expect([...drawn, 'app.threads.max'].sort()).toEqual(signals.map(({ name }) => name).sort());
     expect(charts.find(({ title }) => title === 'app.threads').limit.y).toBe(200);

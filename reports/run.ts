@@ -1,5 +1,6 @@
 import { type Assessment, describeMachine, type Manifest } from '../core/evidence.ts';
 import { formatMs, formatNumber } from '../core/format.ts';
+import { Outcome } from '../core/sample.ts';
 import type { Summary, Timeline } from '../core/summary.ts';
 import type { Answer, Block, Mark, Report, Section } from './document.ts';
 import {
@@ -11,8 +12,9 @@ import {
   speedAnswer,
   stockAnswer,
 } from './run/answers.ts';
+import { recoveryBlocks } from './recovery.ts';
 import { latencyChart, loadChart, outcomesChart, stockChart } from './run/charts.ts';
-import { signalBlocks } from './run/signals.ts';
+import { signalSections } from './run/signals.ts';
 import { aboutTable, eventsTable, outcomesTable, predictionTable, stepsTable } from './run/tables.ts';
 import { findUpturn, type Upturn } from './run/upturn.ts';
 
@@ -68,25 +70,34 @@ function predictionBlocks({ summary, timeline, manifest }: Assessment, predictio
   ];
 }
 
+function repeatedWinsNote({ summary, audit }: Assessment): Block[] {
+  if (!audit || (summary.outcomes[Outcome.won]?.count ?? 0) <= audit.orders) return [];
+  const text = 'There are more `won` answers than orders, since a winner who clicks again hears `won` again.';
+  return [{ type: 'text', text }];
+}
+
 function sectionsOf(assessment: Assessment, extras: RunExtras, upturn: Upturn | undefined): Section[] {
   const { summary, checks, findings, unchecked, signals, events } = assessment;
   const marks = marksOf(assessment, upturn);
   const passed = checks.filter(({ verdict }) => verdict === 'pass');
   const audit = passed.filter(({ kind }) => kind === 'audit');
-  const others = passed.filter(({ kind }) => kind !== 'audit');
+  const { telling, others } = signalSections(signals, marks);
+  const otherChecks = passed.filter(({ kind }) => kind !== 'audit');
   const outcomes = outcomesTable(summary);
   const ifAny = (items: unknown[], block: Block): Block[] => (items.length > 0 ? [block] : []);
   const sections: Section[] = [
     { title: 'Findings', blocks: ifAny(findings, { type: 'checks', checks: findings }) },
+    { title: 'Faults', blocks: recoveryBlocks(assessment.recoveries) },
     ...(extras.sections ?? []),
     { title: 'Over time', detail: true, blocks: timeBlocks(assessment, marks, upturn) },
     { title: 'Predicted and measured', blocks: predictionBlocks(assessment, extras.prediction) },
-    { title: 'Server signals', detail: true, blocks: signalBlocks(signals, marks) },
+    telling,
+    others,
     { title: 'Events', detail: true, blocks: ifAny(events, eventsTable(events)) },
     { title: 'Steps', blocks: [stepsTable(summary)] },
-    { title: 'Outcomes', blocks: ifAny(outcomes.rows, outcomes) },
+    { title: 'Outcomes', blocks: [...ifAny(outcomes.rows, outcomes), ...repeatedWinsNote(assessment)] },
     { title: 'Stock audit', blocks: ifAny(audit, { type: 'checks', checks: audit }) },
-    { title: 'Checks passed', detail: true, blocks: ifAny(others, { type: 'checks', checks: others }) },
+    { title: 'Checks passed', detail: true, blocks: ifAny(otherChecks, { type: 'checks', checks: otherChecks }) },
     { title: 'Not checked', blocks: ifAny(unchecked, { type: 'list', items: unchecked }) },
     { title: 'About this run', detail: true, blocks: [aboutTable(assessment)] },
   ];

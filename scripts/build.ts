@@ -1,18 +1,18 @@
 // Builds dist/. A file named NAME.entry.ts is a Node program, and NAME.browser.ts(x) a script for a page.
 // With --types it also writes the API's declarations, which takes some seconds.
-import { existsSync } from 'node:fs';
-import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { fileSchema } from '../core/config/file.ts';
+import { CATALOGUE } from '../scenarios/catalogue.ts';
+import { configFrom } from '../workflows/config.ts';
+import { k6Bundle } from '../workflows/k6-bundle.ts';
 
 const sourceFolders = ['cli', 'workflows', 'runner', 'scenarios', 'target', 'reports'];
 
 const listings = await Promise.all(
-  sourceFolders
-    .filter(existsSync)
-    .map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
+  sourceFolders.map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
 );
 
 function entries(suffix: RegExp): Record<string, string> {
@@ -34,6 +34,17 @@ async function vegaScript(): Promise<string> {
 function jsonSchema(): string {
   const schema = z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' });
   return `${JSON.stringify({ title: 'stampede.yaml', ...schema }, null, 2)}\n`;
+}
+
+/** Each scenario of the catalogue as a script for a plain `k6 run`. They are made from the built k6 runtime. */
+async function writeK6Scripts(): Promise<void> {
+  await mkdir('dist/k6');
+  await Promise.all(
+    Object.keys(CATALOGUE).map(async (scenario) => {
+      const { script } = await k6Bundle(configFrom({ scenario }));
+      await writeFile(`dist/k6/${scenario}.js`, script);
+    }),
+  );
 }
 
 async function emitDeclarations(entry: string): Promise<void> {
@@ -65,4 +76,5 @@ await Promise.all([
 await chmod('dist/stampede.js', 0o755);
 await writeFile('dist/browser/vega.js', await vegaScript());
 await writeFile('dist/stampede.schema.json', jsonSchema());
+await writeK6Scripts();
 if (process.argv.includes('--types')) await emitDeclarations('workflows/api.entry.ts');

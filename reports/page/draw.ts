@@ -21,7 +21,7 @@ async function draw(frame: HTMLElement): Promise<void> {
 /** Draws the charts under an element from the top down, and lets the browser paint in between. */
 export async function drawCharts(root: HTMLElement): Promise<void> {
   root.dataset.charts = 'drawing';
-  for (const frame of root.querySelectorAll<HTMLElement>('.plot')) {
+  for (const frame of root.querySelectorAll<HTMLElement>('.plot:not(details:not([open]) *)')) {
     await draw(frame);
     // A timer would crawl in a tab that was opened in the background.
     await new Promise((resume) => {

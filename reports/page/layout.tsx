@@ -10,6 +10,11 @@ const LONG_ANSWER = 28;
 const LONG_HEADLINE = 130;
 const MIN_SECTIONS_FOR_CONTENTS = 4;
 
+/** No line breaks between a figure and its unit. */
+function withUnitsAttached(text: string): ComponentChildren {
+  return text.split(/(\d[\d,.]* m?s\b)/).map((part, index) => (index % 2 ? <span class="whole">{part}</span> : part));
+}
+
 export function VerdictBadge({ verdict }: { verdict: Verdict }): JSX.Element {
   return (
     <strong class={`badge ${verdict}`}>
@@ -46,11 +51,20 @@ function partsOf({ sections, whatIf }: Report): { title: string; content: Compon
   const timeRange = timeRangeOf(sections);
   const parts = sections
     .filter(({ blocks }) => blocks.length > 0)
-    .map(({ title, blocks }) => ({
-      title,
-      content: blocks.map((block) => <BlockView block={block} timeRange={timeRange} />),
-    }));
-  if (whatIf) parts.splice(whatIf.afterSections, 0, { title: 'What if', content: [<WhatIfFrame whatIf={whatIf} />] });
+    .map(({ title, blocks, folded }) => {
+      const content = blocks.map((block) => <BlockView block={block} timeRange={timeRange} />);
+      if (!folded) return { title, content };
+      return {
+        title,
+        content: (
+          <details class="folded">
+            <summary>Show</summary>
+            {content}
+          </details>
+        ),
+      };
+    });
+  if (whatIf) parts.splice(whatIf.afterSections, 0, { title: 'What if', content: <WhatIfFrame whatIf={whatIf} /> });
   return parts;
 }
 
@@ -64,7 +78,9 @@ export function ReportView({ report }: { report: Report }): JSX.Element {
           <span class="brand">Stampede</span> {report.title}
         </h1>
         {report.verdict && <VerdictBadge verdict={report.verdict} />}
-        <p class={report.headline.length > LONG_HEADLINE ? 'headline long' : 'headline'}>{report.headline}</p>
+        <p class={report.headline.length > LONG_HEADLINE ? 'headline long' : 'headline'}>
+          {withUnitsAttached(report.headline)}
+        </p>
         {report.subtitle && <p class="note">{report.subtitle}</p>}
         <Answers answers={report.answers} />
         {parts.length >= MIN_SECTIONS_FOR_CONTENTS && (

@@ -16,6 +16,9 @@ addEventListener('resize', () => {
   }, RESIZE_SETTLE_MS);
 });
 
+for (const details of document.querySelectorAll<HTMLElement>('.folded'))
+  details.ontoggle = () => (drawing = drawing.then(() => drawCharts(details)));
+
 addEventListener('beforeprint', () => {
-  for (const details of document.querySelectorAll('details')) details.open = true;
+  for (const details of document.querySelectorAll<HTMLDetailsElement>('details:not(.folded)')) details.open = true;
 });

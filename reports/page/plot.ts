@@ -79,7 +79,7 @@ function xRangeOf(charts: Chart[], start: Range = [Infinity, -Infinity]): Range 
 export function timeRangeOf(sections: Section[]): Range {
   const blocks = sections.flatMap((section) => section.blocks);
   const charts = blocks.filter((block): block is Chart => block.type === 'chart' && block.x === 'time');
-  return xRangeOf(charts, [0, 0]);
+  return [0, xRangeOf(charts, [0, 0])[1]];
 }
 
 export function plotOf(chart: Chart, timeRange: Range): Plot {

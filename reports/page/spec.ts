@@ -135,7 +135,10 @@ function xAxis({ x: axis, xRange }: Plot, widthPx: number): object {
 }
 
 function yScaleAndAxis({ yScale, series, limit, compact }: Plot): object {
-  const axis = { title: null, labelExpr: "format(datum.value, abs(datum.value) >= 1e4 ? '~s' : ',~r')" };
+  const axis = {
+    title: null,
+    labelExpr: "format(datum.value, datum.value >= 1e3 && domain('y')[1] >= 1e5 ? '~s' : ',~r')",
+  };
   if (yScale !== 'log') return { scale: { zero: true }, axis: { ...axis, tickCount: compact ? 2 : 4 } };
   const values = [limit?.y, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
   const powers = values.flatMap((value) => (value && value > 0 ? Math.log10(value) : []));

@@ -82,8 +82,8 @@ export function stockAnswer({ audit, checks, manifest }: Assessment): Answer | u
   const result = findings.length > 0 ? `See: ${findings.map(({ name }) => name).join(', ')}` : 'The audit passed';
   return {
     question,
-    answer: `${word}: ${formatCount(audit.unitsSold)} of ${formatCount(audit.stock)} sold`,
-    detail: `${plural(audit.orders, 'order')} for ${plural(audit.buyers, 'buyer')}. ${result}.`,
+    answer: `${word}, ${formatCount(audit.unitsSold)} sold`,
+    detail: `${plural(audit.stock, 'unit')} on sale, ${plural(audit.orders, 'order')} for ${plural(audit.buyers, 'buyer')}. ${result}.`,
   };
 }
 

@@ -10,8 +10,9 @@ const LOG_SCALE_FROM_RATIO = 30;
 const SERVED_COLORS: Color[] = ['blue', 'sky', 'green'];
 const UNSERVED_COLORS: Color[] = ['red', 'orange', 'purple', 'black'];
 
-export function over({ buckets }: Timeline, value: (bucket: TimeBucket) => number | null): Series['points'] {
-  return buckets.map((bucket) => [bucket.startMs, value(bucket)]);
+/** Each bucket's value stands at its middle. */
+export function over({ buckets, bucketMs }: Timeline, value: (bucket: TimeBucket) => number | null): Series['points'] {
+  return buckets.map((bucket) => [bucket.startMs + bucketMs / 2, value(bucket)]);
 }
 
 export function rateOver(timeline: Timeline, count: (bucket: TimeBucket) => number): Series['points'] {

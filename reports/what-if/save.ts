@@ -11,10 +11,15 @@ export function savedFile(file: ConfigInput): string {
 }
 
 /** The user's own file with the changes made. Its comments and other keys stay, and JSON stays JSON. */
-export function editedFile(text: string, changes: Changes): string {
+export function editedFile(text: string, changes: Changes, planned: ConfigInput): string {
   const document: Document = parseDocument(text);
   if (document.errors.length > 0 || !isMap(document.contents))
     throw new UsageError('That is not a stampede.yaml. Choose the file that this plan was made from.');
+  // A section that the file leaves to a scenario or to the planner's assumptions must be spelt out before it changes.
+  const implied = document.has('system') ? (['client'] as const) : (['client', 'system', 'slo', 'demand'] as const);
+  for (const name of implied)
+    if (planned[name] && (name !== 'client' || !document.has(name)))
+      document.set(name, document.createNode(planned[name]));
   for (const [key, value] of Object.entries(changes)) {
     const path = key.split('.');
     const nodes = path.map((_, depth) => document.getIn(path.slice(0, depth + 1), true));

@@ -66,7 +66,7 @@ export function shareableFile(config: Config): ConfigInput {
       backoff: duration(client.backoffMs),
     },
     slo: { ...mapValues(slo.latencyMs, (ms) => ms && duration(ms)), served: percent(slo.servedShare) },
-    system: written(system ?? { app: {} }, 'system'),
+    system: written(system, 'system'),
     planning: {
       ...(written(planning, 'planning') as object),
       maxUtilization: percent(planning.maxUtilization),

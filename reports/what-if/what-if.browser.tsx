@@ -43,7 +43,7 @@ function Result({ simulated, planned, error, isStale }: Reply & { isStale: boole
         <p class="answer">{simulated?.headline ?? error ?? 'Simulating…'}</p>
         {simulated && (
           <p class="needs">
-            <b>With these settings: </b>
+            <b>The plan for these settings: </b>
             {planned ?? error ?? 'searching for the counts needed…'}
           </p>
         )}
@@ -73,7 +73,7 @@ function WhatIfView({ file, controls }: WhatIf): JSX.Element {
   async function editOwnFile(input: HTMLInputElement): Promise<void> {
     const own = input.files?.[0];
     try {
-      if (own) download(own.name, editedFile(await own.text(), changes));
+      if (own) download(own.name, editedFile(await own.text(), changes, file));
       setSaveError('');
     } catch (error) {
       setSaveError(messageOf(error));
