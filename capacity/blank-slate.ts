@@ -5,8 +5,16 @@ import type { Planning } from '../core/config/system.ts';
 import { formatCount, formatNumber } from '../core/format.ts';
 import { assumed } from './inputs.ts';
 import type { Model } from './model.ts';
-import { peakOf } from './peak.ts';
-import { describeUse, MIN_CLUSTER_MASTERS, type Resource, roundUp, usesOf } from './resources.ts';
+import { latencyLimitMs, peakOf } from './peak.ts';
+import {
+  describeUse,
+  fleetForUtilization,
+  longestTurnMs,
+  MIN_CLUSTER_MASTERS,
+  type Resource,
+  roundUp,
+  usesOf,
+} from './resources.ts';
 import { ASSUMED_SERVICE_TIME } from './system.ts';
 
 export const ASSUMED_P99_MS = 1000;
@@ -44,7 +52,8 @@ export function withAssumedSystem(config: Config): Config {
 }
 
 /** Lifts each limit that no count of servers could, and says what that takes. */
-export function design(model: Model, { maxUtilization }: Planning): { model: Model; conditions: Condition[] } {
+export function design(model: Model, planning: Planning): { model: Model; conditions: Condition[] } {
+  const { maxUtilization, spares } = planning;
   const peak = peakOf(model);
   const redis = { ...model.redis!, maxClients: Infinity };
   const mysql = { ...model.mysql!, maxConnections: Infinity };
@@ -53,7 +62,7 @@ export function design(model: Model, { maxUtilization }: Planning): { model: Mod
   for (const use of uses.filter(({ utilization }) => utilization > maxUtilization)) {
     const { resource, utilization } = use;
     const add = (short: string, remedy: string): void =>
-      void conditions.push({ resource, short, text: `The peak needs ${describeUse(use)}. ${remedy}` });
+      void conditions.push({ resource, short, text: `${describeUse(use)} ${remedy}` });
     if (resource === 'redis.hotKey') {
       const nodes = roundUp(peak.redisOpsPerSecond / redis.opsPerSecond / maxUtilization);
       redis.buckets = Math.max(MIN_CLUSTER_MASTERS, nodes);
@@ -74,18 +83,28 @@ export function design(model: Model, { maxUtilization }: Planning): { model: Mod
       );
     }
   }
+  // Half of the time that the SLO leaves may go to waiting for a turn.
+  const servers = fleetForUtilization(model, peak, planning).appServers + spares;
+  const allowedMs = (latencyLimitMs(model) - model.cost.serviceMs) / 2;
+  if (allowedMs > 0) mysql.rows = roundUp(longestTurnMs(mysql, servers) / allowedMs);
+  if (mysql.rows > 1) {
+    const short = `the stock is split over ${formatCount(mysql.rows)} rows`;
+    const text = `${formatCount(servers)} servers would wait too long for their turns at one row, unless ${short}.`;
+    conditions.push({ resource: 'mysql.hotRow', short, text });
+  }
   return { model: { ...model, redis, mysql }, conditions };
 }
 
 /** A sampled case with the limits that `design` lifted for the plan's own case. */
 export function builtLike(designed: Model, { redis, mysql, ...rest }: Model): Model {
-  const { batchSize, maxConnections, insertsPerSecond } = designed.mysql!;
+  const { batchSize, rows, maxConnections, insertsPerSecond } = designed.mysql!;
   return {
     ...rest,
     redis: { ...redis!, buckets: designed.redis!.buckets },
     mysql: {
       ...mysql!,
       batchSize,
+      rows,
       maxConnections,
       insertsPerSecond: Math.max(insertsPerSecond, mysql!.insertsPerSecond),
     },

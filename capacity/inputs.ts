@@ -50,6 +50,7 @@ const FIELDS = {
   lockTimePerOrder: ['ms', 'high', 'How much does each order add to a commit?'],
   lockTimePerWaiter: ['ms', 'high', 'How much does each waiting connection add to a commit?'],
   batchSize: ['count', 'low', 'How many orders can one commit take?'],
+  rows: ['count', 'low', "Over how many rows is the item's stock split?"],
   writeShare: ['share', 'high', "What share of requests lock the item's row?"],
   insertsPerSecond: ['perSecond', 'low', 'How many inserts a second can the order database take?'],
   backgroundWritesPerSecond: ['perSecond', 'high', 'How many other writes a second does the order database take?'],

@@ -109,6 +109,13 @@ export const LEVERS: Lever[] = [
     values: ({ mysql }) => (mysql?.lockHoldMs ? above(Math.max(5, mysql.batchSize)) : []),
   },
   {
+    key: 'system.mysql.rows',
+    verb: "Split the item's stock over rows:",
+    effort: 'code',
+    relieves: ['mysql.hotRow'],
+    values: ({ mysql }) => above(mysql?.rows).filter((rows) => rows <= 1000),
+  },
+  {
     key: 'system.cache.hitShare',
     verb: 'Answer reads and "sold out" from a local cache, with a hit rate of',
     effort: 'code',

@@ -12,6 +12,9 @@ import type { JourneyModel, LoadModel, StepModel } from './model.ts';
 /** An opening burst is taken to last a twelfth of the window, such as 5 s of a minute, within these bounds. */
 const BURST = { partOfWindow: 1 / 12, minMs: 1000, maxMs: 60_000 };
 
+export const SCRIPT_NOT_PLAYED =
+  'The model cannot play `script`. Describe its steps under `journeys` to have them counted.';
+
 function plainStep(name: string, isPurchase: boolean, times = 1): StepModel {
   const unused = { thinkMs: undefined, when: undefined, repeatWhile: undefined, poll: undefined };
   return { name, ...unused, clicks: 1, times, isPurchase, outcomes: [] };

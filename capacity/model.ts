@@ -47,6 +47,7 @@ export interface MysqlModel {
   lockPerOrderMs: number;
   lockPerWaiterMs: number;
   batchSize: number;
+  rows: number;
   insertsPerSecond: number;
   backgroundWritesPerSecond: number;
 }

@@ -13,7 +13,7 @@ export const RESOURCES = {
   'redis.hotKey': { words: 'the hot Redis key', unit: 'operations/s' },
   'redis.node': { words: 'the busiest Redis node', unit: 'operations/s' },
   'mysql.hotRow': { words: "the item's row in MySQL", unit: 'orders/s' },
-  'mysql.writes': { words: "the order database's inserts", unit: 'inserts/s' },
+  'mysql.writes': { words: 'the order database', unit: 'inserts/s' },
   'mysql.connections': { words: "MySQL's max_connections", unit: 'connections' },
 } as const;
 
@@ -34,10 +34,14 @@ const ROUNDING = 1e-9;
 /** Rounds up, but not for the last bit of a float. */
 export const roundUp = (value: number): number => Math.max(1, Math.ceil(value - ROUNDING));
 
-/** Such as `2,000 orders/s of the item's row in MySQL, where the limit is 500`. */
 export function describeUse({ resource, used, capacity }: Use): string {
   const { words, unit } = RESOURCES[resource];
-  return `${formatNumber(used)} ${unit} of ${words}, where the limit is ${formatNumber(capacity)}`;
+  return `The peak asks ${words} for ${formatNumber(used)} ${unit}, and the limit is ${formatNumber(capacity)}.`;
+}
+
+/** Servers that batch take turns at the row, and an order may just miss its server's turn. */
+export function longestTurnMs(mysql: MysqlModel, appServers: number): number {
+  return mysql.batchSize > 1 ? (2 * appServers * mysql.lockHoldMs) / mysql.rows : 0;
 }
 
 /** More servers and more Redis nodes do nothing for these. */
@@ -78,7 +82,7 @@ export function usesOf(model: Model, peak: Peak, { appServers, redisNodes }: Fle
     add('redis.node', busiestNodeOps(redis, peak, redisNodes), redis.opsPerSecond);
   }
   if (mysql) {
-    add('mysql.hotRow', peak.writesPerSecond, (1000 * mysql.batchSize) / commitMs(mysql));
+    add('mysql.hotRow', peak.writesPerSecond, (1000 * mysql.batchSize * mysql.rows) / commitMs(mysql));
     add('mysql.writes', peak.writesPerSecond + mysql.backgroundWritesPerSecond, mysql.insertsPerSecond);
     if (app) add('mysql.connections', appServers * app.dbPoolSize, mysql.maxConnections);
   }

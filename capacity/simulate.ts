@@ -8,7 +8,7 @@ import { formatCount } from '../core/format.ts';
 import { expectedUsers } from '../core/schedule.ts';
 import type { Summary } from '../core/summary.ts';
 import type { Input } from './inputs.ts';
-import { isSale } from './load.ts';
+import { isSale, SCRIPT_NOT_PLAYED } from './load.ts';
 import { type Fleet, type Model, modelOf } from './model.ts';
 import { peakOf, requestsPerUser, visitsOf } from './peak.ts';
 import { rank, type Resource, type Use, usesOf } from './resources.ts';
@@ -84,6 +84,7 @@ export function* simulateInPieces(config: Config, servers?: number): Work<Simula
     timeline: tally.timeline(),
     unchecked: [
       'This is a prediction: nothing was measured.',
+      ...(config.script ? [SCRIPT_NOT_PLAYED] : []),
       ...unsizedTiers(model).map((tier) => `${tier} has no limits here: the file leaves it out.`),
     ],
     fleet,

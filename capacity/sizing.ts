@@ -1,10 +1,10 @@
 // The count for one model: the bounds and the simulator together, or what stands in the way of any count.
 import { MAX_REDIS_NODES, MAX_SERVERS, type Planning } from '../core/config/system.ts';
 import { UsageError } from '../core/errors.ts';
-import { formatCount, formatShare, plural } from '../core/format.ts';
+import { formatCount, formatMs, plural } from '../core/format.ts';
 import type { Fleet, Model } from './model.ts';
 import { type Peak, peakOf } from './peak.ts';
-import { describeUse, fleetForUtilization, rank, type Resource, type Use, usesOf } from './resources.ts';
+import { describeUse, fleetForUtilization, longestTurnMs, rank, type Resource, type Use, usesOf } from './resources.ts';
 import type { Counts } from './rule-of-thumb.ts';
 import { findMinimum, largestWorthTrying, withoutConnectionCaps } from './search.ts';
 import { shareToPlay, type Trial, tryFleet } from './trial.ts';
@@ -41,31 +41,47 @@ function* tryLargest(model: Model, peak: Peak, redisNodes: number): Work<Trial> 
   return yield* tryFleet(withoutConnectionCaps(model), fleet, { share: shareToPlay(model, peak), givesUp: true });
 }
 
-/** Takes the stores away in turn, to see which of them stands between an ample fleet and the SLO. */
+/** The model with one store's limit taken away. */
+const WITHOUT: Partial<Record<Resource, (model: Model) => Model>> = {
+  'redis.hotKey': (model) => ({ ...model, redis: null }),
+  'redis.node': (model) => ({ ...model, redis: null }),
+  'mysql.hotRow': ({ mysql, ...rest }) => ({
+    ...rest,
+    mysql: mysql && { ...mysql, lockHoldMs: 0, lockPerOrderMs: 0, lockPerWaiterMs: 0 },
+  }),
+  'mysql.writes': ({ mysql, ...rest }) => ({ ...rest, mysql: mysql && { ...mysql, insertsPerSecond: Infinity } }),
+};
+
+function explain(use: Use, { mysql }: Model, { appServers }: Fleet): string {
+  if (use.utilization >= 1) return `${describeUse(use)} More servers only lengthen its queue.`;
+  if (use.resource !== 'mysql.hotRow' || !mysql || mysql.batchSize === 1)
+    return `${describeUse(use)} The wait for it breaks the SLO.`;
+  const wait = formatMs(longestTurnMs(mysql, appServers));
+  return `${plural(appServers, 'server')} take turns to commit their batches to one row, so an order can wait ${wait}.`;
+}
+
+/** Takes the stores' limits away, all at once and then in turn, to see what stands between any fleet and the SLO. */
 function* diagnose(model: Model, peak: Peak, fleet: Fleet): Work<Obstacle> {
   const bare = yield* tryLargest({ ...model, redis: null, mysql: null }, peak, 1);
-  if (bare.verdict === 'fail') {
-    const reason = `A request is too slow even on idle servers. ${bare.misses[0]?.message}`;
+  const uses = usesOf(model, peak, fleet);
+  // With every node that could be added, only the hot key would be left on its own.
+  const hasHotKey = uses.some(({ resource }) => resource === 'redis.hotKey');
+  const suspects = uses
+    .filter(({ resource }) => resource in WITHOUT && !(hasHotKey && resource === 'redis.node'))
+    .sort((a, b) => b.utilization - a.utilization);
+  let [culprit] = suspects;
+  if (bare.verdict === 'fail' || !culprit) {
+    const reason = `A request is too slow even on idle servers. ${bare.misses[0]?.message ?? ''}`.trim();
     const isCpu = model.cost.cpuMs > 0 && model.cost.cpuMs * 2 > model.cost.serviceMs;
     return { resource: isCpu ? 'app.cpu' : 'app.threads', kind: 'latency', reason };
   }
-  const { redis, mysql } = model;
-  let tier = '';
-  if (redis && mysql) {
-    if ((yield* tryLargest({ ...model, redis: null }, peak, 1)).verdict === 'pass') tier = 'redis';
-    else if ((yield* tryLargest({ ...model, mysql: null }, peak, fleet.redisNodes)).verdict === 'pass') tier = 'mysql';
+  for (const use of suspects.length > 1 ? suspects : []) {
+    if ((yield* findMinimum(WITHOUT[use.resource]!(model), peak, fleet.redisNodes, fleet.appServers)) === null)
+      continue;
+    culprit = use;
+    break;
   }
-  // With every node that could be added, only the hot key would be left on its own.
-  const uses = usesOf(model, peak, fleet);
-  const hasHotKey = uses.some(({ resource }) => resource === 'redis.hotKey');
-  const [culprit] = uses
-    .filter(({ resource }) => resource.startsWith(tier) && !/^app\.|connections$/.test(resource))
-    .filter(({ resource }) => resource !== 'redis.node' || !hasHotKey)
-    .toSorted((a, b) => b.utilization - a.utilization);
-  if (!culprit) return { resource: 'app.threads', kind: 'latency', reason: 'No fleet that was tried met the SLO.' };
-  const effect = culprit.utilization < 1 ? 'The wait for it breaks the SLO' : 'More servers only lengthen its queue';
-  const reason = `The peak needs ${describeUse(culprit)} (${formatShare(culprit.utilization)}). ${effect}.`;
-  return { resource: culprit.resource, kind: 'load', reason };
+  return { resource: culprit.resource, kind: 'load', reason: explain(culprit, model, fleet) };
 }
 
 function connectionObstacle({ app, mysql, redis }: Model, { appServers }: Fleet): Obstacle | null {

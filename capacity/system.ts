@@ -90,6 +90,7 @@ function readMysql(mysql: NonNullable<System['mysql']>, inputs: Inputs): MysqlMo
     lockPerOrderMs: given('lockTimePerOrder') ?? 0,
     lockPerWaiterMs: given('lockTimePerWaiter') ?? 0,
     batchSize: given('batchSize') ?? 1,
+    rows: given('rows') ?? 1,
     insertsPerSecond: given('insertsPerSecond') ?? Infinity,
     backgroundWritesPerSecond: given('backgroundWritesPerSecond') ?? 0,
   };

@@ -3,6 +3,7 @@ import type { Config } from '../core/config/file.ts';
 import { formatCount, formatMs, formatShare } from '../core/format.ts';
 import { scheduleDurationMs } from '../core/schedule.ts';
 import { ASSUMED_P99_MS, isBlankSlate } from './blank-slate.ts';
+import { SCRIPT_NOT_PLAYED } from './load.ts';
 import { describeUse, isFixed } from './resources.ts';
 import type { Obstacle, Sizing } from './sizing.ts';
 import type { Trial } from './trial.ts';
@@ -14,11 +15,11 @@ function storeWarnings({ planning }: Config, { uses, model, fleet }: Sizing): st
   const warnings = uses.flatMap((use) => {
     if (use.resource === 'mysql.connections')
       return use.utilization > NEARLY_FULL
-        ? [`The pools take ${describeUse(use)}, leaving few for anything else.`]
+        ? [`The pools take ${formatCount(use.used)} of MySQL's ${formatCount(use.capacity)} connections.`]
         : [];
     const limit = formatShare(planning.maxUtilization);
     return isFixed(use.resource) && use.utilization > planning.maxUtilization + 1e-9
-      ? [`The peak needs ${describeUse(use)}. The SLO is met, but that is over ${limit}, and no count lowers it.`]
+      ? [`${describeUse(use)} The SLO is met, but that is over ${limit}, and no count lowers it.`]
       : [];
   });
   const connections = fleet.appServers * (model.app?.dbPoolSize ?? 0);
@@ -38,6 +39,7 @@ function fileWarnings(config: Config, { model, uses }: Sizing): string[] {
       : `any answer within the timeout of ${formatMs(client.timeoutMs)} counts`;
     warnings.push(`The SLO sets no latency limit, so ${taken}. Set \`slo.p99\` to change that.`);
   }
+  if (config.script) warnings.push(SCRIPT_NOT_PLAYED);
   if (config.demand && config.traffic) warnings.push('The plan is for `demand`. `traffic` is left to load tests.');
   if (app?.cores === Infinity) warnings.push('CPU was not sized: the file gives no `cpuPerRequest`.');
   const isIdleBound = client.connection === 'keep-alive' && uses[0]?.resource === 'app.connections';

@@ -76,10 +76,10 @@ export class Mysql {
   /** Queues for the hot row and for the order database. Returns when the commit is done. */
   beginCommit(orders: number): number {
     const { clock, share } = this.world;
-    const { lockHoldMs, lockPerOrderMs, lockPerWaiterMs } = this.mysql;
-    const holdMs = lockHoldMs + orders * lockPerOrderMs + (this.commitsUnderWay++ / share) * lockPerWaiterMs;
+    const { lockHoldMs, lockPerOrderMs, lockPerWaiterMs, rows } = this.mysql;
+    const holdMs = lockHoldMs + orders * lockPerOrderMs + (this.commitsUnderWay++ / share / rows) * lockPerWaiterMs;
     const lockedMs = Math.max(clock.nowMs, this.rowFreeAtMs);
-    this.rowFreeAtMs = lockedMs + holdMs / share;
+    this.rowFreeAtMs = lockedMs + holdMs / share / rows;
     const insertingMs = Math.max(clock.nowMs, this.insertsFreeAtMs);
     this.insertsFreeAtMs = insertingMs + (orders * this.insertMs) / share;
     return Math.max(lockedMs + holdMs, insertingMs + orders * this.insertMs);

@@ -91,6 +91,7 @@ const mysqlSchema = z.strictObject({
   lockTimePerOrder: time.describe('Added to the hold for each order in a batch'),
   lockTimePerWaiter: time.describe('Added to the hold for each connection that waits for the row'),
   batchSize: limit.describe('Most orders in one commit. Above 1, each server has one commit in flight'),
+  rows: limit.describe("Rows that the item's stock is split over"),
   writeShare: estimate(share).optional().describe('Requests that lock the hot row, where there is no stock'),
   insertsPerSecond: ceiling.describe("The order database's ceiling"),
   backgroundWritesPerSecond: estimate(perSecond).optional(),
