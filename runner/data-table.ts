@@ -11,14 +11,14 @@ const MANGLED_NUMBER = /^\d[.,]\d+E\+\d+$/;
 
 const normalised = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '');
 
-function parse(text: string, delimiter: string): string[][] {
-  return Papa.parse<string[]>(text, { delimiter, transform: (cell) => cell.trim() }).data;
+function parse(text: string, delimiter: string): Papa.ParseResult<string[]> {
+  return Papa.parse<string[]>(text, { delimiter, transform: (cell) => cell.trim() });
 }
 
 /** The first row that has every needed column, under whichever separator splits it most. */
 function findHeader(text: string, needed: string[]): { delimiter: string; index: number } | undefined {
   const candidates = SEPARATORS.flatMap((delimiter) => {
-    const rows = parse(text.slice(0, HEADER_SEARCH_CHARS), delimiter);
+    const rows = parse(text.slice(0, HEADER_SEARCH_CHARS), delimiter).data;
     const index = rows.findIndex((row) => {
       const names = row.map(normalised);
       return row.some(Boolean) && !/^sep=/.test(names[0]!) && needed.every((name) => names.includes(normalised(name)));
@@ -34,7 +34,9 @@ export async function readDataTable(path: string, needed: string[]): Promise<Dat
   const found = findHeader(text, needed);
   if (!found) throw new UsageError(`${path} needs a header row with the columns ${needed.join(', ')}.`);
 
-  const lines = parse(text, found.delimiter);
+  const { data: lines, errors } = parse(text, found.delimiter);
+  if (errors[0])
+    throw new UsageError(`${path}:${(errors[0].row ?? 0) + 1} has a quote out of place. Close it, or double it.`);
   const header = lines[found.index]!;
   const columns = header.map((name) => needed.find((wanted) => normalised(wanted) === normalised(name)) ?? name);
   const twice = needed.find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));

@@ -32,11 +32,16 @@ export function isRunDirectory(dir: string): boolean {
   return existsSync(join(dir, MANIFEST));
 }
 
-/** Returns the directory's path. One that already holds a run is refused, so that no evidence is lost. */
+/** A directory that already holds a run is refused, so that no evidence is lost. */
+export function checkOutDirectory(out: string | undefined): void {
+  if (out && isRunDirectory(out)) throw new UsageError(`${out} already holds a run. Delete it, or give another --out.`);
+}
+
+/** Returns the directory's path. */
 export function createRunDirectory(out?: string): string {
   const stamp = new Date().toISOString().slice(0, 19).replaceAll(':', '');
   const dir = out ?? join('runs', `${stamp}-${randomBytes(2).toString('hex')}`);
-  if (isRunDirectory(dir)) throw new UsageError(`${dir} already holds a run. Delete it, or give another --out.`);
+  checkOutDirectory(out);
   try {
     mkdirSync(dir, { recursive: true });
   } catch (error) {

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../errors.ts';
 import { closest } from '../spelling.ts';
@@ -72,6 +72,12 @@ export function parseConfig(text: string, fileName: string, prepare = (data: unk
   const at = (offset: number): string => (text ? `${fileName}:${lineCounter.linePos(offset).line}: ` : '');
   const [syntax] = document.errors;
   if (syntax) throw new UsageError(`${at(syntax.pos[0])}${syntax.message}`);
+  // Unquoted, YAML reads {{user}} as a map whose key is a map.
+  visit(document, {
+    Pair(_, { key }) {
+      if (isMap(key)) throw new UsageError(`${at(key.range?.[0] ?? 0)}Put quotes around a value that starts with {{.`);
+    },
+  });
   let data: unknown;
   try {
     data = document.toJS() ?? {};

@@ -61,7 +61,9 @@ export function k6Script(bundled: Playbook, scripts: ScriptJourney[], lanes: num
 
     async play(cue) {
       const lane = exec.scenario.iterationInTest;
-      const transport = k6Transport(urls, playbook.client.timeoutMs);
+      const { instance } = exec;
+      // Unlike Date.now(), this clock has fractions of a millisecond. Teardown may not read it.
+      const transport = k6Transport(urls, playbook.client.timeoutMs, () => instance.currentTestRunDuration);
       const options = { playbook, scripts, surroundings: { ...cue, env, data }, transport, lane, lanes };
       if (metrics) {
         const crash = await playLane({ ...options, sink: metrics });

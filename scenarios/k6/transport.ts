@@ -1,4 +1,3 @@
-import exec from 'k6/execution';
 import http, { type Response } from 'k6/http';
 import { type Cookie, failedReply, type Reply, type Request, type Transport } from '../../core/play/transport.ts';
 import { Outcome } from '../../core/sample.ts';
@@ -49,9 +48,7 @@ function send(url: string, timeoutMs: number, { method, path, headers, body, wan
     .then(replyOf, failureOf);
 }
 
-export function k6Transport(urls: string[], timeoutMs: number): Transport {
+export function k6Transport(urls: string[], timeoutMs: number, now: Transport['now'] = Date.now): Transport {
   const sessions = urls.map((url) => ({ send: (request: Request) => send(url, timeoutMs, request) }));
-  const { instance } = exec;
-  // Unlike Date.now(), this has fractions of a millisecond.
-  return { session: (urlIndex) => sessions[urlIndex]!, now: () => instance.currentTestRunDuration };
+  return { session: (urlIndex) => sessions[urlIndex]!, now };
 }

@@ -27,7 +27,7 @@ function checkNames(where: string, value: unknown, known: string[]): void {
     if (isBuiltIn(expression) || /^(env|data)\../.test(expression) || known.includes(expression)) continue;
     const meant = closest(expression, [...known, ...BUILT_IN_NAMES]);
     const choices = [...known, ...BUILT_IN_NAMES, 'env.NAME', 'data.COLUMN'].join(', ');
-    const remedy = meant ? `Did you mean {{${meant}}}?` : `Extract it in an earlier request, or use ${choices}.`;
+    const remedy = `${meant ? `Did you mean {{${meant}}}? ` : ''}Extract it in an earlier request, or use ${choices}.`;
     throw new UsageError(`${where} uses {{${expression}}}, which has no value there. ${remedy}`);
   }
 }
