@@ -43,7 +43,7 @@ export const flipSwitch: Arm =
   async ({ repeat }) => {
     let paused = false;
     try {
-      await repeat(FLIP_EVERY_MS, () => setPaused(stack, (paused = !paused)));
+      await repeat(FLIP_EVERY_MS, () => setPaused(stack, !paused).then(() => (paused = !paused)));
     } finally {
       await persist(OPERATOR_PATIENCE_MS, () => setPaused(stack, false));
     }

@@ -5,7 +5,7 @@ import type { Stack } from '../stack/stack.ts';
 export interface FaultWindow {
   /** Resolves when the fault is to be healed. */
   hold(): Promise<void>;
-  /** Calls the function at once and then at intervals, until the fault is to be healed. It must work once. */
+  /** Calls the function until it works, and from then on at intervals until the fault is to be healed. */
   repeat(everyMs: number, act: () => Promise<unknown>): Promise<void>;
 }
 

@@ -16,6 +16,7 @@ import { pause, persist } from './waiting.ts';
 export { checkFaults, faultableStack } from './requirements.ts';
 
 const EVENTS_LIMIT_MS = 10_000;
+const FIRST_ACT_LIMIT_MS = 10_000;
 
 export interface FaultOptions extends Job {
   stack?: Stack | undefined;
@@ -35,17 +36,13 @@ function faultWindow(forMs: number, ended: AbortSignal): FaultWindow {
   return {
     hold: () => pause(forMs, ended),
     async repeat(everyMs, act) {
+      await persist(FIRST_ACT_LIMIT_MS, act);
       const untilMs = Date.now() + forMs;
-      let successes = 0;
-      let failure: unknown;
-      do {
-        await act().then(
-          () => successes++,
-          (error: unknown) => (failure = error),
-        );
+      await pause(everyMs, ended);
+      while (Date.now() < untilMs && !ended.aborted) {
+        await act().catch(() => {});
         await pause(everyMs, ended);
-      } while (Date.now() < untilMs && !ended.aborted);
-      if (successes === 0) throw failure;
+      }
     },
   };
 }
