@@ -7,11 +7,12 @@ import type { Config } from '../core/config/file.ts';
 import { UsageError } from '../core/errors.ts';
 import { describeMachine } from '../core/evidence.ts';
 import { formatMs, formatNumber } from '../core/format.ts';
+import { Outcome } from '../core/sample.ts';
 import { peakPerSecond } from '../core/schedule.ts';
 import { allowedCores } from '../runner/probes/processes.ts';
 import { openRun } from '../runner/run-directory.ts';
 import { probesFor, type RunOptions, type RunResult } from './run.ts';
-import { isForReferenceService } from './run/load.ts';
+import { isForReferenceService, withJourneys } from './run/load.ts';
 import { givenUrls } from './run/target.ts';
 import { type Changes, type SteadyLoad, withSteadyLoad } from './steady-load.ts';
 
@@ -45,14 +46,14 @@ function limitsOf(config: Config, { stack }: SteadyLoad, options: RunOptions): L
 function mixesOf(config: Config): [label: string, Changes][] {
   if (!isForReferenceService(config)) return [['', {}]];
   // With nobody thinking, a step is over when its arrivals are.
-  const journeys = config.journeys?.map((journey) => ({
+  const journeys = (withJourneys(config).journeys ?? []).map((journey) => ({
     ...journey,
     steps: journey.steps.map((step) => ({ ...step, think: undefined })),
   }));
-  const hurried = journeys && { journeys };
+  if (!journeys.some(({ steps }) => steps.some((step) => step.outcomes?.[Outcome.won]))) return [['', { journeys }]];
   return [
-    [', selling', { ...hurried, stock: ENDLESS_STOCK }],
-    [', sold out', { ...hurried, stock: 1 }],
+    [', selling', { journeys, stock: ENDLESS_STOCK }],
+    [', sold out', { journeys, stock: 1 }],
   ];
 }
 
