@@ -1,6 +1,7 @@
 // Gets the programs that `npm start`, `npm test` or CI needs: node dist/install-programs.js start|test|ci
 import { messageOf } from '../../core/errors.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
+import { findK6 } from './find.ts';
 import { databaseNeed, type Need, obtainProgram, remedyFor, requireProgram } from './install.ts';
 
 const job = { progress: { say: console.error, update() {} } };
@@ -8,8 +9,9 @@ const job = { progress: { say: console.error, update() {} } };
 /** The stores are left to the stack, which knows whether the user gave running ones. */
 async function forStart(): Promise<void> {
   const k6: Need = { names: ['k6'] };
-  if (await obtainProgram(k6, job)) return;
-  console.error(`There is no native k6, so load will come from the Node driver. ${remedyFor(k6)}`);
+  // An emulated k6 is installed only after a native one could not be had.
+  if ((await findK6()) ?? (await obtainProgram(k6, job))) return;
+  console.error(`There is no k6 here, and Stampede can do without. ${remedyFor(k6)}`);
 }
 
 function testNeeds(): Need[] {

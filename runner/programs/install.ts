@@ -36,15 +36,20 @@ export async function findNeed(need: Need): Promise<Program | undefined> {
   return undefined;
 }
 
+/** A recipe that has been followed is no remedy for what is still missing. */
+const followed = new Set<string>();
+
 function recipesOf(need: Need): Recipe[] {
-  return recipesFor(need.names, thisHost()).filter((recipe) => recipe.native || need.emulated);
+  const recipes = recipesFor(need.names, thisHost()).filter((recipe) => recipe.native || need.emulated);
+  return recipes.filter((recipe) => !followed.has(recipeText(recipe)));
 }
 
 export function remedyFor(need: Need): string {
   const commands = recipesOf(need).map(recipeText);
   if (commands.length > 0) return `Install it with:\n  ${commands.join('\nor:\n  ')}`;
-  const inForge = need.names.some((name) => PROGRAMS[name].condaPackage);
-  return `Put it on PATH${inForge ? ', or install micromamba so that it can come from conda-forge' : ''}.`;
+  const needsConda = !thisHost().conda && need.names.some((name) => PROGRAMS[name].condaPackage);
+  const otherwise = needsConda ? ', or install micromamba so that it can come from conda-forge' : '';
+  return `Get it from its makers and put it on PATH${otherwise}.`;
 }
 
 /** As root or in CI, yes. At a terminal, what the user says. Otherwise no. */
@@ -60,6 +65,7 @@ async function mayRun(recipe: Recipe, signal: AbortSignal | undefined): Promise<
 
 async function follow(recipe: Recipe, { progress, signal }: Job): Promise<void> {
   progress?.say(`Installing ${PROGRAMS[recipe.name].title}: ${recipeText(recipe)}`);
+  followed.add(recipeText(recipe));
   for (const command of recipe.commands) {
     const run = execa({ all: true, reject: false, stdin: 'ignore', cancelSignal: signal });
     const { failed, all, shortMessage } = await run`${withoutDaemons(command)}`;
