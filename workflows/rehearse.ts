@@ -1,20 +1,20 @@
 // The main job: calibrate, predict, load, audit and size.
-import type { Calibration } from '../capacity/fit/calibration.ts';
 import { modelOf } from '../capacity/model.ts';
 import { peakOf } from '../capacity/peak.ts';
-import { type Plan, plan } from '../capacity/plan.ts';
-import { simulate, type Simulation } from '../capacity/simulate.ts';
 import type { Config } from '../core/config/file.ts';
 import { validate } from '../core/config/parse.ts';
 import { systemSchema } from '../core/config/system.ts';
 import { formatCount } from '../core/format.ts';
 import { scaleStages } from '../core/schedule.ts';
+import type { Rehearsal } from '../reports/rehearsal.ts';
 import { chooseDriver } from '../runner/drivers/choose.ts';
 import { checkOutDirectory } from '../runner/run-directory.ts';
 import { temporaryFolder } from '../runner/stack/child.ts';
 import { calibrate } from './calibrate.ts';
-import { runLoad, type RunOptions, type RunResult, withTarget } from './run.ts';
+import { makePlan } from './plan.ts';
+import { runLoad, type RunOptions, withTarget } from './run.ts';
 import { withJourneys } from './run/load.ts';
+import { predict } from './simulate.ts';
 
 const DEFAULT_REQUESTS_PER_SECOND = 10_000;
 /** Short, so that the whole rehearsal takes about a minute. */
@@ -23,16 +23,6 @@ const CALIBRATION = { steps: 4, stepMs: 2000 };
 export interface RehearseOptions extends RunOptions {
   /** The peak to size for. */
   requestsPerSecond?: number | undefined;
-}
-
-export interface Rehearsal {
-  calibration: Calibration;
-  /** Made from the calibration, before the run. */
-  prediction: Simulation;
-  run: RunResult;
-  /** The same sale at the peak to size for. */
-  sizing: Config;
-  plan: Plan;
 }
 
 /** Scales the users until their requests peak at the given rate. */
@@ -60,11 +50,15 @@ export async function rehearse(given: Config, options: RehearseOptions = {}): Pr
     const calibrating = calibrate(config, { ...options, ...CALIBRATION, driver, stack, outDir: trials.path });
     const calibration = await calibrating.finally(trials.remove);
     const measured = { ...config, system: validate(systemSchema, calibration.system) };
-    const prediction = simulate(measured);
+    const prediction = await predict(measured, options);
     return { measured, calibration, prediction, run: await runLoad(config, { ...options, driver, stack }) };
   });
 
   progress?.say(`Sizing for ${formatCount(requestsPerSecond)} requests/s`);
-  const sizing = atPeak({ ...measured, demand: undefined }, requestsPerSecond);
-  return { ...results, sizing, plan: plan(sizing) };
+  // With no signal, so that a run that was interrupted still gets its report.
+  const { plan, config: sizing } = await makePlan(atPeak({ ...measured, demand: undefined }, requestsPerSecond), {
+    progress,
+  });
+  const { verdict } = results.run;
+  return { ...results, sizing, plan, verdict: verdict === 'pass' && !plan.recommended ? 'fail' : verdict };
 }

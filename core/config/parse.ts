@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { messageOf, UsageError } from '../errors.ts';
 import { closest } from '../spelling.ts';
 import { type Config, fileSchema } from './file.ts';
@@ -49,9 +50,7 @@ export function validate<S extends z.ZodType>(
   const result = schema.safeParse(data, { error: explain });
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => problemsOf(issue, []));
-  const lines = problems.map(
-    ({ path, message }) => `${locate(path)}${z.core.toDotPath(path) || 'the file'} ${message}`,
-  );
+  const lines = problems.map(({ path, message }) => `${locate(path)}${toDotPath(path) || 'the file'} ${message}`);
   throw new UsageError(lines.slice(0, MAX_PROBLEMS_SHOWN).join('\n'));
 }
 

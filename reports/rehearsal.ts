@@ -1,0 +1,57 @@
+import { describeCounts } from '../capacity/bounds.ts';
+import type { Calibration } from '../capacity/fit/calibration.ts';
+import type { Plan } from '../capacity/plan.ts';
+import { RESOURCES } from '../capacity/resources.ts';
+import type { Simulation } from '../capacity/simulate.ts';
+import type { Config } from '../core/config/file.ts';
+import type { Assessment } from '../core/evidence.ts';
+import { formatCount, formatShare } from '../core/format.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { calibrationSections } from './calibration.ts';
+import type { Answer, Report } from './document.ts';
+import { planSections } from './plan.ts';
+import { capitalized, percent, planHeadline } from './plan/answers.ts';
+import { runReport } from './run.ts';
+import { withWhatIf } from './what-if/attach.ts';
+
+export interface Rehearsal {
+  /** The run's, unless no count can serve the peak. */
+  verdict: Verdict;
+  calibration: Calibration;
+  /** Made from the calibration, before the run. */
+  prediction: Simulation;
+  run: Assessment & { dir: string };
+  /** The same sale at the peak to size for. */
+  sizing: Config;
+  plan: Plan;
+}
+
+const RUN_WORDS = { pass: 'The sale held.', fail: 'The sale did not hold.', inconclusive: 'The run proved nothing.' };
+
+function countAnswer({ recommended, obstacle, ruleOfThumb, planning, system, peak }: Plan): Answer {
+  const question = `How many servers for ${formatCount(peak.requestsPerSecond)} requests/s?`;
+  const grounds = `The rule of thumb says ${describeCounts(ruleOfThumb)}. Ours goes by ${system}.`;
+  if (!recommended) return { question, answer: 'No count works', detail: `${obstacle?.reason} ${grounds}` };
+  const margin = `Under ${formatShare(planning.maxUtilization)} use, with ${formatCount(planning.spares)} spare.`;
+  return { question, answer: describeCounts(recommended).replace('application ', ''), detail: `${margin} ${grounds}` };
+}
+
+function bottleneckAnswers({ bottleneck, uses }: Plan): Answer[] {
+  if (!bottleneck) return [];
+  const use = uses.find(({ resource }) => resource === bottleneck);
+  const detail = `The bottleneck is ${bottleneck}${use ? `, ${percent(use.utilization)} used at that peak` : ''}.`;
+  return [{ question: 'What runs out first?', answer: capitalized(RESOURCES[bottleneck].words), detail }];
+}
+
+export function rehearsalReport({ verdict, run, plan, prediction, calibration, sizing }: Rehearsal): Report {
+  const report = runReport(run, {
+    title: `Rehearsal: ${run.manifest.scenario.name}`,
+    headline: `${RUN_WORDS[run.verdict]} ${planHeadline(plan)}`,
+    answers: [countAnswer(plan), ...bottleneckAnswers(plan)],
+    prediction,
+  });
+  // The page's time axis is the run's, so the plan's own simulated sale is left to the what-if controls.
+  const planned = planSections(plan).filter(({ title }) => title !== 'Over time');
+  const evidence = [...planned, ...calibrationSections(calibration)].map((section) => ({ ...section, detail: true }));
+  return withWhatIf({ ...report, verdict, sections: [...report.sections, ...evidence] }, sizing, plan);
+}
