@@ -1,7 +1,7 @@
 // Builds dist/. A file named NAME.entry.ts is a Node program, and NAME.browser.ts(x) a script for a page.
 // With --types it also writes the API's declarations, which takes some seconds.
 import { chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { fileSchema } from '../core/config/file.ts';
@@ -51,11 +51,25 @@ async function emitDeclarations(entry: string): Promise<void> {
   const { default: ts } = await import('typescript');
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, '.');
-  const declarations = { declaration: true, emitDeclarationOnly: true, rootDir: '.', outDir: 'dist/types' };
+  const declarations = {
+    declaration: true,
+    noCheck: true,
+    emitDeclarationOnly: true,
+    rootDir: '.',
+    outDir: 'dist/types',
+  };
   const program = ts.createProgram([entry], { ...options, ...declarations, noEmit: false, incremental: false });
-  const [problem] = program.emit().diagnostics;
-  if (problem)
-    throw new Error(`${problem.file?.fileName}: ${ts.flattenDiagnosticMessageText(problem.messageText, '\n')}`);
+  // Only what the API's types reach: a set's loop also visits what is added meanwhile.
+  const reached = new Set([resolve(entry)]);
+  for (const file of reached) {
+    const { diagnostics } = program.emit(program.getSourceFile(file), (path, text) => {
+      ts.sys.writeFile(path, text);
+      for (const { fileName } of ts.preProcessFile(text).importedFiles)
+        if (fileName.startsWith('.')) reached.add(resolve(dirname(file), fileName));
+    });
+    if (diagnostics[0])
+      throw new Error(`${file}: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText, '\n')}`);
+  }
 }
 
 await rm('dist', { recursive: true, force: true });

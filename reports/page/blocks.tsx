@@ -8,6 +8,14 @@ import { COLORS, type Plot, plotOf, type Range } from './plot.ts';
 const OPEN_ROWS = 20;
 const MAX_ROWS = 1000;
 
+/** Sets a `key` in backticks as code, and keeps a figure on one line with its unit. */
+export function prose(text: string): ComponentChildren {
+  return text.split(/(`[\w .:-]+`|\d[\d,.]{0,20} m?s\b)/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    return part.startsWith('`') ? <code>{part.slice(1, -1)}</code> : <span class="whole">{part}</span>;
+  });
+}
+
 /** A long list shows its start, folds what follows, and stops at a limit. */
 function folded<T>(items: T[], draw: (some: T[]) => ComponentChildren): JSX.Element {
   // Folding away only a row or two would save nothing.
@@ -58,7 +66,7 @@ function CheckView({ check }: { check: Check }): JSX.Element {
       </span>
       <b>{check.name}</b>
       <div>
-        {check.message}
+        {prose(check.message)}
         {runs && <p class="note">{runs}</p>}
         {check.proof?.length ? <pre>{check.proof.join('\n')}</pre> : null}
       </div>
@@ -81,7 +89,7 @@ function BarsView({ title, bars, limit }: Bars): JSX.Element {
             <span class="track">
               <i class={limit && value > limit.value ? 'over' : undefined} style={{ width: percent(value) }} />
             </span>
-            <b>{text}</b>
+            <span>{text}</span>
           </>
         ))}
       </div>
@@ -123,12 +131,12 @@ function ChartView({ plot }: { plot: Plot }): JSX.Element {
 export function BlockView({ block, timeRange }: { block: Block; timeRange: Range }): JSX.Element {
   switch (block.type) {
     case 'text':
-      return <p>{block.text}</p>;
+      return <p>{prose(block.text)}</p>;
     case 'list':
       return folded(block.items, (items) => (
-        <ul>
+        <ul class="points-list">
           {items.map((item) => (
-            <li>{item}</li>
+            <li>{prose(item)}</li>
           ))}
         </ul>
       ));

@@ -3,17 +3,12 @@ import type { Verdict } from '../../core/verdict.ts';
 import type { Answer, Report } from '../document.ts';
 import { VERDICT_SIGNS } from '../text.ts';
 import type { WhatIf } from '../what-if/controls.ts';
-import { BlockView } from './blocks.tsx';
+import { BlockView, prose } from './blocks.tsx';
 import { timeRangeOf } from './plot.ts';
 
 const LONG_ANSWER = 28;
 const LONG_HEADLINE = 130;
 const MIN_SECTIONS_FOR_CONTENTS = 4;
-
-/** No line breaks between a figure and its unit. */
-function withUnitsAttached(text: string): ComponentChildren {
-  return text.split(/(\d[\d,.]* m?s\b)/).map((part, index) => (index % 2 ? <span class="whole">{part}</span> : part));
-}
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }): JSX.Element {
   return (
@@ -31,7 +26,7 @@ export function Answers({ answers }: { answers: Answer[] }): JSX.Element | null 
         <div>
           <dt>{question}</dt>
           <dd class={answer.length > LONG_ANSWER ? 'answer long' : 'answer'}>{answer}</dd>
-          {detail && <dd class="note">{detail}</dd>}
+          {detail && <dd class="note">{prose(detail)}</dd>}
         </div>
       ))}
     </dl>
@@ -41,7 +36,7 @@ export function Answers({ answers }: { answers: Answer[] }): JSX.Element | null 
 function WhatIfFrame({ whatIf }: { whatIf: WhatIf }): JSX.Element {
   return (
     <>
-      <p>Change anything. The simulator that made this plan runs again, here in the page.</p>
+      <p>Change anything, and the simulator runs again here in the page, with each range at its likely value.</p>
       <div class="what-if" data-what-if={JSON.stringify(whatIf)} />
     </>
   );
@@ -78,10 +73,8 @@ export function ReportView({ report }: { report: Report }): JSX.Element {
           <span class="brand">Stampede</span> {report.title}
         </h1>
         {report.verdict && <VerdictBadge verdict={report.verdict} />}
-        <p class={report.headline.length > LONG_HEADLINE ? 'headline long' : 'headline'}>
-          {withUnitsAttached(report.headline)}
-        </p>
-        {report.subtitle && <p class="note">{report.subtitle}</p>}
+        <p class={report.headline.length > LONG_HEADLINE ? 'headline long' : 'headline'}>{prose(report.headline)}</p>
+        {report.subtitle && <p class="note">{prose(report.subtitle)}</p>}
         <Answers answers={report.answers} />
         {parts.length >= MIN_SECTIONS_FOR_CONTENTS && (
           <nav aria-label="Contents">

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { modelOf } from '../../capacity/model.ts';
 import { plan } from '../../capacity/plan.ts';
 import { simulate } from '../../capacity/simulate.ts';
 import { parseConfig } from '../../core/config/parse.ts';
@@ -53,11 +54,11 @@ describe.each([OWN_FILE, DEMAND_FILE])('the file in a page', (text) => {
 
   test('holds no secret', () => expect(saved).not.toContain('SECRET'));
 
-  test('simulates and plans as the original does', () => {
+  test('is the same model as the original', () => {
     const copy = configOf(saved);
     expect(simulate(copy).summary).toEqual(simulate(config).summary);
-    expect(plan(copy).inputs).toEqual(plan(config).inputs);
-    expect(plan(copy).recommended).toEqual(plan(config).recommended);
+    expect(copy.planning).toEqual(config.planning);
+    expect(modelOf(copy)).toEqual(modelOf(config));
   });
 });
 
