@@ -1,6 +1,6 @@
 // prom-client hashes labels at every update, which the hot path cannot afford.
 // So code updates plain numbers, and they are copied into the registry when it is scraped.
-import { Counter, Gauge, Histogram } from 'prom-client';
+import { Counter, Gauge, type Metric, register } from 'prom-client';
 
 export interface Cell {
   value: number;
@@ -45,25 +45,55 @@ export function gauge(name: string, help: string, value = 0): Cell {
   return cell;
 }
 
-/** One series of a histogram, with running totals that the monitor reads. */
+/** One series of a histogram. */
 export class Distribution {
   sum = 0;
   count = 0;
-  constructor(private readonly series: { observe(value: number): void }) {}
+  /** One for each bound, and a last one for all above. */
+  private readonly counts: number[];
+
+  constructor(private readonly bounds: number[]) {
+    this.counts = Array<number>(bounds.length + 1).fill(0);
+  }
 
   observe(value: number): void {
+    let bucket = 0;
+    while (value > (this.bounds[bucket] ?? Infinity)) bucket++;
+    this.counts[bucket]!++;
     this.sum += value;
     this.count++;
-    this.series.observe(value);
   }
 
   observeSince(startMs: number): void {
     this.observe((performance.now() - startMs) / 1000);
   }
+
+  samples(name: string, labels: object): object[] {
+    let total = 0;
+    const buckets = this.counts.map((count, i) => ({
+      metricName: `${name}_bucket`,
+      labels: { ...labels, le: this.bounds[i] ?? '+Inf' },
+      value: (total += count),
+    }));
+    return [
+      ...buckets,
+      { metricName: `${name}_sum`, labels, value: this.sum },
+      { metricName: `${name}_count`, labels, value: this.count },
+    ];
+  }
 }
 
-export function histogram(name: string, help: string, buckets = SECONDS): Distribution {
-  return new Distribution(new Histogram({ name: `stampede_${name}`, help, buckets }));
+function registerHistogram(shortName: string, help: string, series: [labels: object, Distribution][]): void {
+  const name = `stampede_${shortName}`;
+  const values = (): object[] => series.flatMap(([labels, distribution]) => distribution.samples(name, labels));
+  const metric = { name, get: async () => ({ name, help, type: 'histogram', values: values() }) };
+  register.registerMetric(metric as unknown as Metric);
+}
+
+export function histogram(name: string, help: string, bounds = SECONDS): Distribution {
+  const distribution = new Distribution(bounds);
+  registerHistogram(name, help, [[{}, distribution]]);
+  return distribution;
 }
 
 export function histograms<V extends string>(
@@ -72,7 +102,11 @@ export function histograms<V extends string>(
   label: string,
   values: V[],
 ): Record<V, Distribution> {
-  const family = new Histogram({ name: `stampede_${name}`, help, buckets: SECONDS, labelNames: [label] });
-  const series = values.map((value) => [value, new Distribution(family.labels(value))]);
+  const series = values.map((value) => [value, new Distribution(SECONDS)] as const);
+  registerHistogram(
+    name,
+    help,
+    series.map(([value, distribution]) => [{ [label]: value }, distribution]),
+  );
   return Object.fromEntries(series) as Record<V, Distribution>;
 }

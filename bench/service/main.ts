@@ -1,12 +1,14 @@
 // npm run bench -- service [CASE...] [--seconds N] [--rounds N] [--strategies a,b]
 import { parseArgs } from 'node:util';
+import { benchIsolation } from './isolation.ts';
 import { benchOrders } from './orders.ts';
+import { benchOverload } from './overload.ts';
 import { benchReads } from './reads.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    seconds: { type: 'string', default: '5' },
+    seconds: { type: 'string', default: '4' },
     rounds: { type: 'string', default: '3' },
     strategies: { type: 'string' },
   },
@@ -16,6 +18,8 @@ const size = { seconds: Number(values.seconds), rounds: Number(values.rounds) };
 const cases: Record<string, () => Promise<void>> = {
   orders: () => benchOrders(size, values.strategies?.split(',')),
   reads: () => benchReads(size),
+  overload: () => benchOverload(size),
+  isolation: () => benchIsolation(size, values.strategies),
 };
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(cases)) {

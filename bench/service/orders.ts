@@ -1,4 +1,5 @@
 // Committed orders a second on one hot item, with the default protections on and the drain running.
+import { formatNumber } from '../../core/format.ts';
 import { temporaryFolder } from '../../runner/stack/child.ts';
 import { type Stack, startStack } from '../../runner/stack/stack.ts';
 import { paths } from '../../target/contract.ts';
@@ -7,9 +8,10 @@ import { audit, createSale, ENDLESS_STOCK, metric } from './sale.ts';
 import { countTomcatOrders, createTomcatSale, startTomcat } from './tomcat.ts';
 import { CONNECTIONS, wrk } from './wrk.ts';
 
-/** Of 10, 32 and 64, the size at which Tomcat was fastest. */
-const TOMCAT_POOL_SIZE = Number(process.env.TOMCAT_POOL_SIZE ?? 32);
-const TOMCAT_WARM_UP_SECONDS = 8;
+/** Pools of 10, 32 and 64 ran Tomcat at much the same rate. A larger one lets more commits share a flush. */
+const TOMCAT_POOL_SIZE = 64;
+/** On two busy cores its compiler needs about half a minute. */
+const TOMCAT_WARM_UP_ROUNDS = 8;
 /** The drain runs twice a second, so a backlog that is keeping up stays under a second or so of orders. */
 const MAX_BACKLOG_SECONDS = 2;
 
@@ -45,7 +47,10 @@ export async function benchOrders(size: Size, strategies = ['batched', 'redis-co
   const tomcat = await startTomcat(stack.stores, folder.path, TOMCAT_POOL_SIZE);
   try {
     console.log(stack.description);
-    await runTomcat(stack, tomcat.url, Math.min(TOMCAT_WARM_UP_SECONDS, 2 * size.seconds));
+    const warmUps: number[] = [];
+    while (warmUps.length < TOMCAT_WARM_UP_ROUNDS)
+      warmUps.push((await runTomcat(stack, tomcat.url, size.seconds)).perSecond);
+    console.log(`Tomcat warming up: ${warmUps.map(formatNumber).join(', ')} orders/s`);
     const ours = strategies.map((name) => [name, (seconds: number) => runOurs(stack, name, seconds)]);
     const runs = await interleave<Run>(
       { tomcat: (seconds) => runTomcat(stack, tomcat.url, seconds), ...Object.fromEntries(ours) },

@@ -14,8 +14,14 @@ export interface WrkResult {
 }
 
 /** A closed loop with a new buyer for each request. */
-export async function wrk(method: string, url: string, seconds: number, connections = CONNECTIONS): Promise<WrkResult> {
+export async function wrk(
+  method: string,
+  url: string,
+  seconds: number,
+  { connections = CONNECTIONS, core }: { connections?: number; core?: number } = {},
+): Promise<WrkResult> {
   const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', '-s', 'bench/service/buyers.lua'];
-  const { stdout } = await execa('wrk', [...options, url, '--', method, randomBytes(3).toString('hex')]);
+  const pinning = core === undefined ? [] : ['taskset', '-c', core];
+  const { stdout } = await execa`${pinning} wrk ${options} ${url} -- ${method} ${randomBytes(3).toString('hex')}`;
   return JSON.parse(stdout.slice(stdout.lastIndexOf('\n') + 1)) as WrkResult;
 }

@@ -10,7 +10,7 @@ import { described, failure, jsonSchema, product, saleStatus } from './openapi.t
 import { encode, type Encoded, NO_PRODUCT, NO_SALE, NO_STORE, problem } from './responses.ts';
 
 const MAX_QUERY_LENGTH = 200;
-const BAD_QUERY = problem(400, `Give q once, with at most ${MAX_QUERY_LENGTH} characters`);
+const BAD_QUERY = problem(400, `q may have at most ${MAX_QUERY_LENGTH} characters`);
 const tags = ['catalogue'];
 
 function encodeStatus(status: SaleStatus): Encoded {
@@ -35,9 +35,9 @@ export function addCatalogueApi(routes: LeanRoutes, { catalogue, localCache, set
       summary: "A sale's window and the stock left",
       response: { 200: described('It may be seconds old', saleStatus), 404: failure('No such sale') },
     },
-    answer({ params }) {
-      const seller = sales.known(params.id);
-      return seller ? showStatus(seller) : sales.find(params.id).then(showStatus);
+    answer(id) {
+      const seller = sales.known(id);
+      return seller ? showStatus(seller) : sales.find(id).then(showStatus);
     },
   });
 
@@ -50,9 +50,9 @@ export function addCatalogueApi(routes: LeanRoutes, { catalogue, localCache, set
       summary: "A product's text",
       response: { 200: described('Cacheable', product), 404: failure('No such product') },
     },
-    answer({ params }) {
-      const text = catalogue.cached(params.id);
-      return text ? showProduct(text) : catalogue.load(params.id).then(showProduct);
+    answer(id) {
+      const text = catalogue.cached(id);
+      return text ? showProduct(text) : catalogue.load(id).then(showProduct);
     },
   });
 
@@ -66,8 +66,8 @@ export function addCatalogueApi(routes: LeanRoutes, { catalogue, localCache, set
       produces: ['text/html'],
       response: { 200: described('Cacheable', z.string()) },
     },
-    async answer({ params }) {
-      const productId = (await sales.find(params.id))?.sale.terms.productId;
+    async answer(id) {
+      const productId = (await sales.find(id))?.sale.terms.productId;
       const text = productId && (catalogue.cached(productId) ?? (await catalogue.load(productId)));
       return text ? content.page(text) : NO_SALE;
     },
@@ -83,8 +83,9 @@ export function addCatalogueApi(routes: LeanRoutes, { catalogue, localCache, set
       querystring: jsonSchema(z.object({ q: z.string().max(MAX_QUERY_LENGTH).optional() })),
       response: { 200: described('At most 20', z.object({ products: z.array(product) })), 400: failure('A bad query') },
     },
-    async answer({ query: { q = '' } }) {
-      if (typeof q !== 'string' || q.length > MAX_QUERY_LENGTH) return BAD_QUERY;
+    async answer(_, { url = '' }) {
+      const q = new URL(url, 'http://service').searchParams.get('q') ?? '';
+      if (q.length > MAX_QUERY_LENGTH) return BAD_QUERY;
       return encode(200, JSON.stringify({ products: await catalogue.search(q) }), NO_STORE);
     },
   });

@@ -1,6 +1,7 @@
-import type { ServerResponse } from 'node:http';
-import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { FastifyInstance, FastifySchema } from 'fastify';
 import { Refused } from '../bounds/limiter.ts';
+import { ID_LENGTH } from '../ids.ts';
 import { noteFailure } from '../jobs.ts';
 import type { Gateway } from '../mechanisms/gateway.ts';
 import type { ServletCaps } from '../mechanisms/servlet-caps.ts';
@@ -20,8 +21,6 @@ export const requestDurations = histograms('request_duration_seconds', 'Time to 
 const GATEWAY_REFUSALS = { crawler: problem(403, 'Crawlers are not served here'), busy: encodeAnswer('busy') };
 const UNAVAILABLE = problem(503, 'A store did not answer. Try again', RETRY_SOON);
 
-export type PublicRequest = FastifyRequest<{ Params: { id: string }; Querystring: Record<string, unknown> }>;
-
 export interface LeanRoute {
   name: keyof typeof requestDurations;
   method: 'GET' | 'POST';
@@ -29,14 +28,15 @@ export interface LeanRoute {
   /** Documentation only: a handler checks its own input, which is cheaper. */
   docs: FastifySchema;
   /** Returns a promise only when it has to wait, so an answer from memory costs none. */
-  answer(request: PublicRequest): Encoded | Promise<Encoded>;
+  answer(id: string, request: IncomingMessage): Encoded | Promise<Encoded>;
 }
 
-/** Public routes write straight to the socket, past Fastify's hooks and serialisers. */
+/** The public routes. They write straight to the socket, past Fastify's hooks and serialisers. */
 export class LeanRoutes {
   /** Requests that wait for a store. A client that leaves does not end its request. */
   unfinished = 0;
   isClosing = false;
+  private readonly shortcuts: { route: LeanRoute; idAt: number; pattern: RegExp }[] = [];
 
   constructor(
     private readonly app: FastifyInstance,
@@ -46,22 +46,42 @@ export class LeanRoutes {
 
   add(route: LeanRoute): void {
     const { method, url, docs } = route;
-    this.app.route({
+    const idAt = url.indexOf(':id');
+    if (idAt > 0) this.shortcuts.push({ route, idAt, pattern: RegExp(`^${url.replace(':id', `\\w{${ID_LENGTH}}`)}$`) });
+    this.app.route<{ Params: { id?: string } }>({
       method,
       url,
       config: { isPublic: true, swaggerTransform: () => ({ url, schema: docs }) },
-      handler: (request, reply) => {
-        reply.hijack();
-        const handle = (): void | Promise<void> => this.handle(route, request as PublicRequest, reply.raw);
-        void (this.caps ? this.caps.serve(request.raw, reply.raw, handle) : handle());
-      },
+      handler: (request, reply) => this.serve(route, request.params.id ?? '', request.raw, reply.hijack().raw),
     });
   }
 
-  private handle(route: LeanRoute, request: PublicRequest, response: ServerResponse): void | Promise<void> {
+  /** Serves a request that is spelt in the plainest way, with no body, before Fastify sees it. Says whether it did. */
+  takeShortcut(request: IncomingMessage, response: ServerResponse): boolean {
+    const { method, url = '', headers } = request;
+    if ((headers['content-length'] ?? '0') !== '0' || 'transfer-encoding' in headers) return false;
+    for (const { route, idAt, pattern } of this.shortcuts) {
+      if (method !== route.method || !pattern.test(url)) continue;
+      this.serve(route, url.slice(idAt, idAt + ID_LENGTH), request, response);
+      return true;
+    }
+    return false;
+  }
+
+  private serve(route: LeanRoute, id: string, request: IncomingMessage, response: ServerResponse): void {
+    if (this.caps) void this.caps.serve(request, response, () => this.handle(route, id, request, response));
+    else void this.handle(route, id, request, response);
+  }
+
+  private handle(
+    route: LeanRoute,
+    id: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): void | Promise<void> {
     const startMs = performance.now();
-    const refusal = this.gateway.refusalOf(request.raw);
-    const answer = refusal ? GATEWAY_REFUSALS[refusal] : route.answer(request);
+    const refusal = this.gateway.refusalOf(request);
+    const answer = refusal ? GATEWAY_REFUSALS[refusal] : route.answer(id, request);
     if (!(answer instanceof Promise)) return this.finish(route, response, answer, startMs);
 
     this.unfinished++;

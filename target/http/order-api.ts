@@ -30,10 +30,10 @@ export function addOrderApi(routes: LeanRoutes, { catalogue, gateway, replicaRea
       headers: buyerHeader,
       response: answers,
     },
-    async answer({ params, headers }) {
+    async answer(id, { headers }) {
       const buyer = headers[BUYER_HEADER];
       if (!isBuyerId(buyer)) return BAD_BUYER;
-      const answer = gateway.allowsBuyer(buyer) ? await catalogue.order(params.id, buyer) : 'busy';
+      const answer = gateway.allowsBuyer(buyer) ? await catalogue.order(id, buyer) : 'busy';
       return answer ? encodeAnswer(answer) : NO_PRODUCT;
     },
   });
@@ -48,14 +48,14 @@ export function addOrderApi(routes: LeanRoutes, { catalogue, gateway, replicaRea
       headers: buyerHeader,
       response: { 200: described('The order', shownOrder), 404: failure('This buyer has no such order') },
     },
-    async answer({ params, headers }) {
+    async answer(id, { headers }) {
       const buyer = headers[BUYER_HEADER];
       if (!isBuyerId(buyer)) return BAD_BUYER;
       if (!gateway.allowsBuyer(buyer)) return encodeAnswer('busy');
-      const match = ORDER_ID.exec(params.id);
+      const match = ORDER_ID.exec(id);
       if (!match) return NO_ORDER;
       const seller = await sales.find(match[1] ?? '');
-      const order = await replicaReads.find(buyer, params.id, seller?.sale);
+      const order = await replicaReads.find(buyer, id, seller?.sale);
       return order ? encode(200, JSON.stringify(order), NO_STORE) : NO_ORDER;
     },
   });

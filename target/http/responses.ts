@@ -32,7 +32,10 @@ const REFUSALS = Object.fromEntries(
 
 export function encodeAnswer(answer: Answer): Encoded {
   if (!isWin(answer)) return REFUSALS[answer];
-  return encode(answer.isRepeat ? 200 : OUTCOME_STATUS.won, `{"outcome":"won","orderId":"${answer.orderId}"}`);
+  // An order id is ASCII, and needs no escaping.
+  const body = `{"outcome":"won","orderId":"${answer.orderId}"}`;
+  const headers = ['content-type', 'application/json', 'content-length', `${body.length}`];
+  return { status: answer.isRepeat ? 200 : OUTCOME_STATUS.won, headers, body };
 }
 
 export function write(response: ServerResponse, { status, headers, body }: Encoded): void {

@@ -27,12 +27,12 @@ export function addSaleApi(routes: LeanRoutes, sales: Sales): void {
     method: 'POST',
     url: paths.orders(':id'),
     docs: { tags: ['sale'], summary: 'Try to buy one unit. Safe to repeat', headers: buyerHeader, response: answers },
-    answer({ params, headers }) {
+    answer(id, { headers }) {
       const buyer = headers[BUYER_HEADER];
       if (!isBuyerId(buyer)) return BAD_BUYER;
-      const seller = sales.known(params.id);
+      const seller = sales.known(id);
       if (seller) return buy(seller, buyer);
-      return sales.find(params.id).then(
+      return sales.find(id).then(
         (found) => (found ? buy(found, buyer) : NO_SALE),
         (error) => {
           noteFailure('loading a sale', error);

@@ -1,3 +1,4 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
@@ -9,6 +10,7 @@ import type { Parts } from '../parts.ts';
 import type { Sales } from '../sale/sales.ts';
 import { addAdminApi } from './admin-api.ts';
 import { addCatalogueApi } from './catalogue-api.ts';
+import { sweepIdleConnections } from './idle-connections.ts';
 import { LeanRoutes } from './lean-routes.ts';
 import { addOrderApi } from './order-api.ts';
 import { RequestError } from './responses.ts';
@@ -19,6 +21,11 @@ const MAX_CONNECTIONS = 50_000;
 const LISTEN_BACKLOG = 8192;
 /** For a whole request to arrive. It does not limit the answer. */
 const RECEIVE_TIMEOUT_MS = 5000;
+const SERVER_OPTIONS = {
+  headersTimeout: RECEIVE_TIMEOUT_MS,
+  requestTimeout: RECEIVE_TIMEOUT_MS,
+  connectionsCheckingInterval: 500,
+};
 const CLOSE_POLL_MS = 20;
 /** A request that is on its way when we begin to close is still served. */
 const CLOSE_GRACE_MS = 100;
@@ -35,11 +42,11 @@ export interface HttpServer {
   close(): Promise<void>;
 }
 
-function createApp(): FastifyInstance {
+function createApp(takeShortcut: (request: IncomingMessage, response: ServerResponse) => boolean): FastifyInstance {
   const app = Fastify({
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: RECEIVE_TIMEOUT_MS,
-    http: { headersTimeout: RECEIVE_TIMEOUT_MS, connectionsCheckingInterval: 500 },
+    serverFactory: (route) =>
+      createServer(SERVER_OPTIONS, (request, response) => takeShortcut(request, response) || route(request, response)),
     // A bare 503 would leave the buyer unsure, so a request that still arrives is served.
     return503OnClosing: false,
     forceCloseConnections: false,
@@ -87,7 +94,7 @@ function addOperationsApi(app: FastifyInstance, { stores, saleSwitch }: Parts): 
 
 export async function buildServer(parts: Parts, sales: Sales, adminToken: string): Promise<HttpServer> {
   const { settings } = parts;
-  const app = createApp();
+  const app = createApp((request, response) => routes.takeShortcut(request, response));
   await app.register(swagger, {
     openapi: {
       info: { title: 'Stampede reference flash-sale service', version: '1' },
@@ -100,9 +107,9 @@ export async function buildServer(parts: Parts, sales: Sales, adminToken: string
       if (!request.routeOptions.config.isPublic) caps.connections.exempt(request.raw.socket);
       done();
     });
-  }
+  } else sweepIdleConnections(app.server);
 
-  const routes = new LeanRoutes(app, parts.gateway, caps);
+  const routes: LeanRoutes = new LeanRoutes(app, parts.gateway, caps);
   if (settings.roles.includes('sale')) addSaleApi(routes, sales);
   if (settings.roles.includes('catalogue')) addCatalogueApi(routes, parts, sales);
   if (settings.roles.includes('orders')) addOrderApi(routes, parts, sales);

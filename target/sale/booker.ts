@@ -1,6 +1,5 @@
 import { counter, counters, histogram } from '../metrics.ts';
 import type { Settings } from '../settings.ts';
-import { NOW_MS } from '../stores/clock.ts';
 import { ER_DUP_ENTRY, errnoOf, type Query } from '../stores/database.ts';
 import type { Answer } from './answer.ts';
 import type { Sale } from './sale.ts';
@@ -11,6 +10,10 @@ const lockHold = histogram('row_lock_hold_seconds', "Time from taking a sale's r
 const batchSize = histogram('batch_size', 'Buyers in one transaction.', [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]);
 const commits = counter('commits', "Transactions that booked under a sale's row lock.");
 const commitSeconds = counter('commit_seconds', "Time for which those transactions held the sale's row lock.");
+
+/** NOW() is when the statement began, perhaps long before it got its locks. Sessions are in UTC. */
+const THIS_MS = "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', SYSDATE(6)) DIV 1000)";
+const LAST_OPEN_MS = `COALESCE(ends_ms - 1, ${Number.MAX_SAFE_INTEGER})`;
 
 interface Verdict {
   state: 'open' | 'elsewhere' | 'not_started' | 'ended' | 'sold_out' | 'paused';
@@ -36,9 +39,10 @@ export async function insertBooking(query: Query, sale: Sale, buyer: string, ord
   try {
     const { affectedRows } = await query(
       `INSERT INTO bookings (sale_id, buyer, unit, order_id, committed_ms)
-       SELECT sales.id, ?, ${unitAndId}, ${NOW_MS} FROM sales STRAIGHT_JOIN sale_switch ON sale_switch.id = 1
+       SELECT sales.id, ?, ${unitAndId}, LEAST(${THIS_MS}, ${LAST_OPEN_MS})
+       FROM sales STRAIGHT_JOIN sale_switch ON sale_switch.id = 1
        WHERE sales.id = ? AND placement IN ('here', 'copying') AND NOT paused
-         AND ${NOW_MS} BETWEEN COALESCE(starts_ms, 0) AND COALESCE(ends_ms - 1, ~0) LOCK IN SHARE MODE`,
+         AND ${THIS_MS} BETWEEN COALESCE(starts_ms, 0) AND ${LAST_OPEN_MS} LOCK IN SHARE MODE`,
       orderId ? [buyer, orderId, sale.id] : [buyer, sale.id],
     );
     if (affectedRows === 1) decidedByDatabase.value++;

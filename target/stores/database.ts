@@ -14,7 +14,7 @@ export const CONNECT_TIMEOUT_MS = 3000;
 // Set here so that nothing depends on the server's own defaults.
 const SESSION_SETUP = [
   'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
-  "SET autocommit = 1, innodb_lock_wait_timeout = 2, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+  "SET time_zone = '+00:00', autocommit = 1, innodb_lock_wait_timeout = 2, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
 ];
 
 const queries = counters('mysql_queries', 'Statements sent to MySQL.', 'pool');

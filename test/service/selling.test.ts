@@ -83,8 +83,7 @@ test('the window comes before the stock, and a winner still hears that it won af
       const waiting = shop.insist(id, 'waiter');
       await sleep(closesMs + 100 - Date.now());
       await release();
-      if (strategy !== 'redis-counter') expect((await waiting).outcome).toBe('ended');
-      await waiting;
+      expect((await waiting).outcome).toBe('ended');
 
       for (let click = 0; click < 6; click++) {
         expect(await shop.insist(id, 'winner')).toMatchObject({ status: 200, outcome: 'won', orderId });
