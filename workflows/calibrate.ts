@@ -1,9 +1,10 @@
 import { commonestOutcome } from '../capacity/fit/breakpoint.ts';
 import { type Calibration, calibrationOf } from '../capacity/fit/calibration.ts';
-import { isSaturated, nextRate } from '../capacity/fit/ladder.ts';
-import { type Limits, type LoadStep, StepTally } from '../capacity/fit/load-step.ts';
+import { isSaturated, nextRate, warmUpRate } from '../capacity/fit/ladder.ts';
+import { type Limits, type LoadStep, loadStepOf } from '../capacity/fit/load-step.ts';
 import { MIN_USL_POINTS } from '../capacity/fit/usl.ts';
 import type { Config } from '../core/config/file.ts';
+import type { SystemInput } from '../core/config/system.ts';
 import { UsageError } from '../core/errors.ts';
 import { describeMachine } from '../core/evidence.ts';
 import { formatMs, formatNumber } from '../core/format.ts';
@@ -57,17 +58,16 @@ function mixesOf(config: Config): [label: string, Changes][] {
   ];
 }
 
-function stepOf(run: RunResult, usersPerSecond: number, durationMs: number): LoadStep {
-  const tally = new StepTally();
-  openRun(run.dir).replay(tally);
-  return tally.finish(usersPerSecond, durationMs / 1000, run.signals);
-}
-
 function unusable(run: RunResult): UsageError {
   return new UsageError(
-    `The target did not keep up even at the lowest rate, so nothing could be measured. Most steps ended in ` +
+    'The target did not keep up even at the lowest rate, so nothing could be measured. Most steps ended in ' +
       `${commonestOutcome(run)}. Check the file with \`stampede run\`, or lower --max.`,
   );
+}
+
+/** Only a stack that Stampede started is known to be on this machine. */
+function originOf({ manifest: { system, machine } }: RunResult, { stack }: SteadyLoad): SystemInput {
+  return { name: system, ...(stack && machine && { machine: describeMachine(machine) }) };
 }
 
 /** Steps load through a running system, well under its limit, and fits the costs that the model needs. */
@@ -76,41 +76,36 @@ export async function calibrate(config: Config, options: CalibrateOptions = {}):
   const { maxRate = peakPerSecond(config.traffic?.stages ?? []) || DEFAULTS.maxRate } = options;
   return withSteadyLoad(config, { ...options, audit: false }, async (load) => {
     const limits = limitsOf(config, load, options);
+    const mixes = mixesOf(config);
+    let { seed } = config;
+    // The hot row's estimate needs Poisson arrivals, and each step needs users of its own.
+    const play = async (rate: number, changes?: Changes): Promise<{ run: RunResult; step: LoadStep }> => {
+      const run = await load.play(rate, stepMs, { ...changes, arrivals: 'poisson', seed: seed++ });
+      return { run, step: loadStepOf(openRun(run.dir), rate, stepMs) };
+    };
+
+    progress?.say('Calibrating: warming up');
+    const warmUp = await play(warmUpRate(steps, maxRate), mixes[0]?.[1]);
+    if (warmUp.run.summary.servedShare === 0) throw unusable(warmUp.run);
+    if (warmUp.run.verdict === 'fail') await load.drain();
+
     const ladders: LoadStep[][] = [];
     const problems = new Set<string>();
-    let seed = config.seed;
-    let lastRun: RunResult | undefined;
-    // The hot row's estimate needs Poisson arrivals, and each step needs users of its own.
-    const play = async (rate: number, changes: Changes): Promise<RunResult> =>
-      (lastRun = await load.play(rate, stepMs, { ...changes, arrivals: 'poisson', seed: seed++ }));
-
-    for (const [label, changes] of mixesOf(config)) {
-      if (ladders.length === 0) {
-        progress?.say('Calibrating: warming up');
-        const warmUp = await play(nextRate([], steps, maxRate, limits), changes);
-        if (warmUp.summary.servedShare === 0) throw unusable(warmUp);
-        if (warmUp.verdict !== 'pass') await load.drain();
-      }
+    for (const [label, changes] of mixes) {
       const ladder: LoadStep[] = [];
-      ladders.push(ladder);
       while (ladder.length < steps) {
-        const rate = nextRate(ladder, steps, maxRate, limits);
-        const run = await play(rate, changes);
-        const step = stepOf(run, rate, stepMs);
+        const rate = nextRate(warmUp.step, ladder, steps, maxRate, limits);
+        const { run, step } = await play(rate, changes);
         ladder.push(step);
         for (const { kind, message } of run.findings) if (kind === 'validity') problems.add(message);
         progress?.say(`Calibrating: ${formatNumber(rate)} users/s${label}, p50 ${formatMs(run.summary.latencyMs.p50)}`);
         if (isSaturated(step, ladder)) await load.drain();
       }
+      ladders.push(ladder);
     }
-    const { manifest } = lastRun as RunResult;
     const calibration = calibrationOf(ladders, limits);
-    if (!calibration) throw unusable(lastRun as RunResult);
-    const origin = {
-      name: manifest.system,
-      ...(load.stack && manifest.machine && { machine: describeMachine(manifest.machine) }),
-    };
-    const notes = [...problems, ...calibration.notes];
-    return { ...calibration, system: { ...origin, ...calibration.system }, notes, dir: load.dir };
+    if (!calibration) throw unusable(warmUp.run);
+    const system = { ...originOf(warmUp.run, load), ...calibration.system };
+    return { ...calibration, system, notes: [...problems, ...calibration.notes], dir: load.dir };
   });
 }

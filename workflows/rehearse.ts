@@ -2,8 +2,6 @@
 import { modelOf } from '../capacity/model.ts';
 import { peakOf } from '../capacity/peak.ts';
 import type { Config } from '../core/config/file.ts';
-import { validate } from '../core/config/parse.ts';
-import { systemSchema } from '../core/config/system.ts';
 import { formatCount } from '../core/format.ts';
 import { scaleStages } from '../core/schedule.ts';
 import type { Rehearsal } from '../reports/rehearsal.ts';
@@ -11,6 +9,7 @@ import { chooseDriver } from '../runner/drivers/choose.ts';
 import { checkOutDirectory } from '../runner/run-directory.ts';
 import { temporaryFolder } from '../runner/stack/child.ts';
 import { calibrate } from './calibrate.ts';
+import { calibratedSystem } from './calibrate/save.ts';
 import { makePlan } from './plan.ts';
 import { runLoad, type RunOptions, withTarget } from './run.ts';
 import { withJourneys } from './run/load.ts';
@@ -49,7 +48,7 @@ export async function rehearse(given: Config, options: RehearseOptions = {}): Pr
     const trials = await temporaryFolder();
     const calibrating = calibrate(config, { ...options, ...CALIBRATION, driver, stack, outDir: trials.path });
     const calibration = await calibrating.finally(trials.remove);
-    const measured = { ...config, system: validate(systemSchema, calibration.system) };
+    const measured = { ...config, system: await calibratedSystem(calibration, config) };
     const prediction = await predict(measured, options);
     return { measured, calibration, prediction, run: await runLoad(config, { ...options, driver, stack }) };
   });

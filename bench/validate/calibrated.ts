@@ -1,6 +1,7 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { observe } from '../../capacity/fit/breakpoint.ts';
-import { busiest, StepTally } from '../../capacity/fit/load-step.ts';
+import { busiest, loadStepOf } from '../../capacity/fit/load-step.ts';
 import { DEFAULT_PRECISION, searchRate } from '../../capacity/fit/rate-search.ts';
 import type { Resource } from '../../capacity/resources.ts';
 import { type Simulation, simulate } from '../../capacity/simulate.ts';
@@ -10,7 +11,6 @@ import { calibrate } from '../../workflows/calibrate.ts';
 import { configFrom } from '../../workflows/config.ts';
 import { CALIBRATED_CASES, type CalibratedCase, pin } from './calibrated-cases.ts';
 import type { Calibrated } from './measurements.ts';
-import { availableParallelism } from 'node:os';
 
 const STEP_MS = 3000;
 const TRIAL_MS = 4000;
@@ -58,20 +58,9 @@ export async function measureCalibrated(name: string, folder: string): Promise<C
     });
     const index = trials.findLastIndex((trial) => trial.rate === failRate);
     const failed = trials[index];
-    if (!failed) return { name, config, system, calibratedUpTo, passRate, failRate, busiest: null };
     // The first run directory is the light one that comes before the trials.
-    const run = openRun(join(dir, `trial-${index + 2}`));
-    const tally = new StepTally();
-    run.replay(tally);
-    const step = tally.finish(failed.rate, failed.durationMs / 1000, run.signals);
-    return {
-      name,
-      config,
-      system,
-      calibratedUpTo,
-      passRate,
-      failRate,
-      busiest: busiest(step, { servers: 1, cores: 1 }) ?? null,
-    };
+    const step = failed && loadStepOf(openRun(join(dir, `trial-${index + 2}`)), failed.rate, failed.durationMs);
+    const use = step && busiest(step, { servers: 1, cores: 1 });
+    return { name, config, system, calibratedUpTo, passRate, failRate, busiest: use ?? null };
   }).finally(() => pin(process.pid, allCores));
 }

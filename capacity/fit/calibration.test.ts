@@ -3,7 +3,7 @@ import { validate } from '../../core/config/parse.ts';
 import { systemSchema } from '../../core/config/system.ts';
 import { draw } from '../../core/random.ts';
 import { calibrationOf } from './calibration.ts';
-import { nextRate } from './ladder.ts';
+import { nextRate, warmUpRate } from './ladder.ts';
 import { StepTally } from './load-step.ts';
 
 const SECONDS = 10;
@@ -45,7 +45,9 @@ function stepAt(rate, { serviceMs = () => 20, workers = 1000, stock = 0, signals
 
 function climb(system, maxRate, limits = { servers: 1 }) {
   const steps = [];
-  while (steps.length < 6) steps.push(stepAt(nextRate(steps, 6, maxRate, limits), { workers: 100, ...system }));
+  const play = (rate) => stepAt(rate, { workers: 100, ...system });
+  const warmUp = play(warmUpRate(6, maxRate));
+  while (steps.length < 6) steps.push(play(nextRate(warmUp, steps, 6, maxRate, limits)));
   const calibration = calibrationOf([steps], limits);
   return { ...calibration, parsed: validate(systemSchema, calibration.system) };
 }

@@ -2,7 +2,7 @@
 import { busiest, type Limits, type LoadStep, meanMs, pooled } from './load-step.ts';
 
 const TOP_UTILIZATION = 0.6;
-const FIRST_RATE = 40;
+const WARM_UP_RATE = { least: 40, most: 200 };
 /** Each step's readings vouch for no more than this multiple of its rate. */
 const MAX_RISE = 4;
 const MIN_SERVED_SHARE = 0.95;
@@ -31,14 +31,24 @@ function topRate(steps: LoadStep[], limits: Limits): number {
   return TOP_UTILIZATION * Math.min(...ceilings);
 }
 
+function rounded(rate: number, maxRate: number): number {
+  return Math.min(maxRate, Number(rate.toPrecision(2)));
+}
+
+/** Nothing is known yet, and the file's peak may be for a whole fleet. */
+export function warmUpRate(count: number, maxRate: number): number {
+  const rate = Math.min(WARM_UP_RATE.most, Math.max(WARM_UP_RATE.least, maxRate / MAX_RISE ** 2));
+  return rounded(Math.min(maxRate / count, rate), maxRate);
+}
+
 /** Spreads `count` steps up to `maxRate`, or up to where the busiest resource is 60% used if that comes first. */
-export function nextRate(steps: LoadStep[], count: number, maxRate: number, limits: Limits): number {
-  const rounded = (rate: number): number => Math.min(maxRate, Number(rate.toPrecision(2)));
-  if (steps.length === 0) return rounded(Math.min(maxRate / count, Math.max(FIRST_RATE, maxRate / MAX_RISE ** 2)));
-  const top = Math.min(maxRate, topRate(steps, limits));
-  const left = count - steps.length;
+export function nextRate(warmUp: LoadStep, steps: LoadStep[], count: number, maxRate: number, limits: Limits): number {
+  const top = Math.min(maxRate, topRate(steps.length > 0 ? steps : [warmUp], limits));
+  // A cold system looks busier than it is, so the warm-up can lower the first rate only so far.
+  const { usersPerSecond: warmRate } = warmUp;
+  if (steps.length === 0) return rounded(Math.max(warmRate / MAX_RISE, Math.min(warmRate, top / count)), maxRate);
   const highestRate = Math.max(...steps.map((step) => step.usersPerSecond));
   // After an overshoot, the steps that are left fill the range beneath it.
-  if (highestRate >= top) return rounded((top * (count - left + 1)) / count);
-  return rounded(Math.min(highestRate * MAX_RISE, highestRate + (top - highestRate) / left));
+  if (highestRate >= top) return rounded((top * (steps.length + 1)) / count, maxRate);
+  return rounded(Math.min(highestRate * MAX_RISE, highestRate + (top - highestRate) / (count - steps.length)), maxRate);
 }

@@ -1,4 +1,4 @@
-import type { Signal } from '../../core/evidence.ts';
+import type { Evidence, Signal } from '../../core/evidence.ts';
 import { Outcome, type Sample, type Sink } from '../../core/sample.ts';
 import { type Estimate, marginOf } from './least-squares.ts';
 
@@ -62,6 +62,13 @@ export class StepTally implements Sink {
     const servedPerSecond = pooled(answers).count / Math.max(seconds, (this.lastEndMs - this.firstEndMs) / 1000);
     return { usersPerSecond, seconds, requests: this.requests, servedPerSecond, answers, signals };
   }
+}
+
+/** Of a run at one steady rate. */
+export function loadStepOf(evidence: Evidence, usersPerSecond: number, durationMs: number): LoadStep {
+  const tally = new StepTally();
+  evidence.replay(tally);
+  return tally.finish(usersPerSecond, durationMs / 1000, evidence.signals);
 }
 
 export function sum<T>(items: T[], of: (item: T) => number): number {

@@ -1,6 +1,11 @@
 import type { SystemInput } from '../../core/config/system.ts';
 import type { Figure } from './figures.ts';
 
+/** The note on each figure, by which a later calibration tells its own from the user's. */
+export const OWN_NOTE = 'calibrate';
+/** The file takes these only as plain numbers. */
+const FLEET_SIZES = ['app.servers', 'redis.nodes'];
+
 function written(value: number, unit: Figure['unit']): string | number {
   const digits = (amount: number): number => Number(amount.toPrecision(3));
   if (unit === 'ms') return `${Number(digits(value).toFixed(6))}ms`;
@@ -15,13 +20,14 @@ export function intervalOf({ value, margin, unit }: Figure): [low: number, high:
 
 /** A figure as the file spells it. */
 export function entryOf(figure: Figure): unknown {
-  const { unit, value, source, shape } = figure;
+  const { path, unit, value, source, shape } = figure;
   const likely = written(value, unit);
-  if (source === 'configured') return likely;
+  if (FLEET_SIZES.includes(path.join('.'))) return likely;
   const [low, high] = intervalOf(figure)?.map((end) => written(end, unit)) ?? [];
   return {
     ...(low === undefined ? { likely } : { low, likely, high }),
     source,
+    note: OWN_NOTE,
     ...(shape && { distribution: shape.distribution }),
     ...(shape?.distribution === 'lognormal' && { variation: written(shape.variation, 'number') }),
   };

@@ -47,11 +47,16 @@ test('JSON stays JSON', () => {
   expect(JSON.parse(text)).toEqual({ seed: 2, system: { app: { serviceTime: time, maxThreads: 200 } } });
 });
 
-test("drops an earlier calibration's costs, but not the user's own", () => {
-  const before = 'system:\n  outcomes:\n    won: { cpuPerRequest: { likely: 1ms, source: measured }, dbTime: 2ms }\n';
+test("replaces all of an earlier calibration, limits too, but none of the user's own figures", () => {
+  const before = `system:
+  app: { maxThreads: { likely: 50, source: configured, note: calibrate } }
+  outcomes:
+    won: { cpuPerRequest: { likely: 1ms, note: calibrate }, dbTime: { likely: 2ms, source: measured } }
+`;
   const { text, replaced } = editSystem(before, entries);
-  expect(parse(text).system.outcomes).toEqual({ won: { dbTime: '2ms' } });
-  expect(Object.keys(replaced)).toEqual(['system.outcomes.won.cpuPerRequest']);
+  expect(parse(text).system.app.maxThreads).toBe(200);
+  expect(parse(text).system.outcomes).toEqual({ won: { dbTime: { likely: '2ms', source: 'measured' } } });
+  expect(Object.keys(replaced)).toEqual(['system.app.maxThreads', 'system.outcomes.won.cpuPerRequest']);
 });
 
 test('refuses to change a value that other sections share', () => {

@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, type Node, parseDocument, YAMLMap } from 'yaml';
+import { OWN_NOTE } from '../../capacity/fit/system-section.ts';
 import { UsageError } from '../../core/errors.ts';
 
 /** A value to put at a path under `system`. */
@@ -27,16 +28,10 @@ function keysAt(document: Document, path: string[]): string[] {
   return isMap(node) ? node.items.map(({ key }) => String(key)) : [];
 }
 
-/** An earlier calibration's cost for a step or outcome would override this one's figures, so it must not linger. */
-function staleCosts(document: Document): string[][] {
-  const children = (path: string[]): string[][] => keysAt(document, path).map((key) => [...path, key]);
-  return [
-    ['system', 'steps'],
-    ['system', 'outcomes'],
-  ]
-    .flatMap(children)
-    .flatMap(children)
-    .filter((path) => document.getIn([...path, 'source']) === 'measured');
+/** An earlier calibration's figures belong together, and one that lingered could override the new ones. */
+function ownEntries(document: Document, path: string[]): string[][] {
+  if (document.getIn([...path, 'note']) === OWN_NOTE) return [path];
+  return keysAt(document, path).flatMap((key) => ownEntries(document, [...path, key]));
 }
 
 function put(document: Document, path: string[], value: unknown): void {
@@ -86,16 +81,18 @@ export function editSystem(text: string, entries: Entry[]): Edit {
   const remember = (path: string[]): void => {
     if (document.hasIn(path)) replaced[path.join('.')] = plain(document, path);
   };
-  const renewed = new Set(entries.map(({ path }) => ['system', ...path].join('\n')));
-  for (const path of staleCosts(document).filter((stale) => !renewed.has(stale.join('\n')))) {
-    remember(path);
-    document.deleteIn(path);
-  }
+  const keyOf = (path: string[]): string => path.join('\n');
+  const earlier = new Map(ownEntries(document, ['system']).map((path) => [keyOf(path), path]));
   for (const { path, value, yieldsToFile } of entries) {
     const full = ['system', ...path];
-    if (yieldsToFile && document.hasIn(full)) continue;
+    const wasOwn = earlier.delete(keyOf(full));
+    if (yieldsToFile && !wasOwn && document.hasIn(full)) continue;
     remember(full);
     put(document, full, value);
+  }
+  for (const path of earlier.values()) {
+    remember(path);
+    document.deleteIn(path);
   }
   if (/^\s*\{\s*"/.test(text)) return { text: `${JSON.stringify(document.toJS(), null, 2)}\n`, replaced };
   return { text: range ? splice(text, document, range) : document.toString(STYLE), replaced };

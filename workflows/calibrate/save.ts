@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { entryOf } from '../../capacity/fit/system-section.ts';
 import type { Config } from '../../core/config/file.ts';
+import type { System } from '../../core/config/system.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { CalibrationRun } from '../calibrate.ts';
 import { configFromText } from '../config.ts';
@@ -24,11 +24,18 @@ function entriesOf({ system, figures }: CalibrationRun, config: Config): Entry[]
   ];
 }
 
+/** What the config's `system` would be once the calibration was saved. It writes nothing. */
+export async function calibratedSystem(calibration: CalibrationRun, config: Config): Promise<System> {
+  const { filePath } = config;
+  const before = filePath ? await readFile(filePath, 'utf8') : '';
+  return configFromText(editSystem(before, entriesOf(calibration, config)).text, filePath ?? '').system ?? {};
+}
+
 /** Writes system.yaml beside the runs, and then the section into the config's own file, if it came from one. */
 export async function saveCalibration(calibration: CalibrationRun, config: Config): Promise<SavedCalibration> {
   const entries = entriesOf(calibration, config);
   const copy = join(calibration.dir, 'system.yaml');
-  await writeFile(copy, editSystem(stringify({ system: {} }), entries).text);
+  await writeFile(copy, editSystem('', entries).text);
   const file = config.filePath;
   if (!file) return { ...calibration, file: copy, replaced: {} };
   try {

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { calibrationOf } from '../../capacity/fit/calibration.ts';
-import { type LoadStep, StepTally } from '../../capacity/fit/load-step.ts';
+import { type LoadStep, loadStepOf, StepTally } from '../../capacity/fit/load-step.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Evidence } from '../../core/evidence.ts';
 import type { Job } from '../../core/progress.ts';
@@ -55,9 +55,7 @@ function stepsOf(evidence: Evidence): LoadStep[] {
   if (summary) return fromSummary(summary);
   const [stage, ...later] = scenario.traffic?.arrivals === 'poisson' ? scenario.traffic.stages : [];
   if (!stage || later.length > 0 || stage.fromPerSecond !== stage.toPerSecond) return fromWindows(evidence);
-  const tally = new StepTally();
-  evidence.replay(tally);
-  return [tally.finish(stage.fromPerSecond, stage.durationMs / 1000, evidence.signals)];
+  return [loadStepOf(evidence, stage.fromPerSecond, stage.durationMs)];
 }
 
 async function stepsIn(path: string, job: Job): Promise<LoadStep[]> {
