@@ -4,7 +4,7 @@ import { RowScanner } from './csv.ts';
 
 function scan(chunks, delimiter = ',') {
   const rows = [];
-  const scanner = new RowScanner(delimiter, '\n');
+  const scanner = new RowScanner(delimiter);
   const take = (row) => rows.push({ line: row.line, all: row.fields(), each: [3, 0, 1, 2].map((at) => row.text(at)) });
   for (const chunk of chunks) scanner.write(Buffer.from(chunk), take);
   return { isWhole: scanner.end(take), rows };
@@ -19,7 +19,7 @@ test('any table comes back as it was written, wherever the chunks end', () => {
   const table = fc.array(fc.array(field, { minLength: 2, maxLength: 4 }), { minLength: 1, maxLength: 5 });
   const options = [
     fc.constantFrom(',', ';'),
-    fc.constantFrom('\n', '\r\n'),
+    fc.constantFrom('\n', '\r\n', '\r'),
     fc.integer({ min: 1, max: 30 }),
     fc.boolean(),
   ];
@@ -39,6 +39,10 @@ test('any table comes back as it was written, wherever the chunks end', () => {
 
 test('lines are counted through quoted line breaks', () => {
   expect(scan(['a,"x\ny\nz"\nb,c\n']).rows.map(({ line }) => line)).toEqual([1, 4]);
+});
+
+test('any mix of line ends is read, and counted once', () => {
+  expect(scan(['a,1\r', '\nb,2\rc,3\n\nd,4']).rows.map(({ line }) => line)).toEqual([1, 2, 3, 5]);
 });
 
 test('a quote left open is noticed, at the end or at the size limit', () => {

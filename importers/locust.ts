@@ -26,7 +26,7 @@ function entryOf(row: Row, table: Table): Entry {
     const field = text(name, `Total ${name}`);
     return /^(N\/A|)$/i.test(field) ? null : parseDecimal(name, field);
   };
-  if (row.fields().length <= table.columns.findLastIndex((name) => name !== ''))
+  if (row.width <= table.columns.findLastIndex((name) => name !== ''))
     throw new UsageError('the row has fewer columns than the header');
   const requests = parseWhole('Request Count', text(...REQUESTS));
   const failures = parseWhole('Failure Count', text(...FAILURES));

@@ -1,6 +1,6 @@
 // CSV as people save it: any of four delimiters, a title above the header, empty rows, the header again further down.
 import { UsageError } from '../core/errors.ts';
-import { newlineOf, type Row, RowScanner } from './csv.ts';
+import { type Row, RowScanner } from './csv.ts';
 import type { Text } from './text.ts';
 
 const DELIMITERS = [',', '\t', ';', '|'];
@@ -33,7 +33,7 @@ export function findRow(head: string, fits: (fields: string[]) => boolean): Foun
       const fields = row.fields();
       if (fits(fields)) found = { delimiter, fields, line: row.line };
     };
-    const scanner = new RowScanner(delimiter, newlineOf(head));
+    const scanner = new RowScanner(delimiter);
     scanner.write(Buffer.from(head), look);
     scanner.end(look);
     if (found) return found;
@@ -68,21 +68,32 @@ function holdsNoData(row: Row, table: Table): boolean {
  */
 export async function readRows(text: Text, table: Table, onRow: (row: Row) => void): Promise<boolean> {
   const take = (row: Row): void => {
-    if (row.line < table.firstLine || row.isEmpty()) return;
+    if (row.line < table.firstLine) return;
     try {
+      // Two rows run together, as when files are joined, would otherwise count as one.
+      if (
+        row.width > table.columns.length &&
+        row
+          .fields()
+          .slice(table.columns.length)
+          .some((field) => field.trim() !== '')
+      )
+        throw new UsageError(
+          `the row has ${row.width} columns, and should have ${table.columns.length}. Is a line break or a quote missing?`,
+        );
       onRow(row);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       if (!holdsNoData(row, table)) throw new UsageError(`line ${row.line}: ${error.message}`);
     }
   };
-  const scanner = new RowScanner(table.delimiter, newlineOf(text.head));
+  const scanner = new RowScanner(table.delimiter);
   for await (const chunk of text.chunks) scanner.write(chunk, take);
 
   let isWhole = true;
   const width = table.columns.findLastIndex((name) => name !== '') + 1;
   const quotesClosed = scanner.end((row) => {
-    if (row.fields().length >= width) take(row);
+    if (row.width >= width) take(row);
     else isWhole = row.line < table.firstLine || holdsNoData(row, table);
   });
   return isWhole && quotesClosed;

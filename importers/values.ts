@@ -39,6 +39,7 @@ export function parseFlag(name: string, field: string): boolean {
 
 const DATE_TIME =
   /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T ]+(\d\d?):(\d\d):(\d\d)(?:[.,:](\d+))? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$/i;
+const YEAR_LAST = /^\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}(?= )/;
 /** 1.64797E+12, a date that lost its seconds, or minutes that lost their date. */
 const SPREADSHEET_TIME = /^\d([.,]\d+)?E\+?\d+$|^[\d/.-]+ \d\d?:\d\d( [AP]M)?$|^\d\d:\d\d[.,]\d$/i;
 
@@ -48,6 +49,7 @@ export class Clock {
   knowsZone = true;
   /** False while every time has been a whole second. */
   hasFractions = false;
+  private firstDate: { text: string; isAmbiguous: boolean } | undefined;
 
   /** Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size. */
   fromNumber(value: number): number {
@@ -59,11 +61,11 @@ export class Clock {
   fromText(field: string): number {
     const text = field.trim();
     if (/^\d{1,19}(\.\d+)?$/.test(text)) return this.fromNumber(Number(text));
-    const parts = DATE_TIME.exec(text);
+    const parts = DATE_TIME.exec(text.replace(YEAR_LAST, (date) => this.withYearFirst(date)));
     if (!parts) {
       const problem = SPREADSHEET_TIME.test(text)
-        ? 'was rounded by a spreadsheet such as Excel, and the real time is lost'
-        : 'is neither a Unix time nor a date with the year first, such as 2015/10/29 12:00:00.123';
+        ? 'was rewritten by a spreadsheet such as Excel, which loses the real time'
+        : 'is neither a Unix time nor a date such as 2015/10/29 12:00:00.123';
       return refuse('the time', text, problem);
     }
     const [, year, month = '', day = '', hour = '', minute, second, fraction = '0', zone = ''] = parts;
@@ -73,6 +75,22 @@ export class Clock {
     this.knowsZone &&= zone !== '';
     this.hasFractions ||= Number(fraction) > 0;
     return wholeMs + Number(`0.${fraction}e3`);
+  }
+
+  /** Whether 01/02/2024 is in January does not matter while every row has that date. */
+  private withYearFirst(text: string): string {
+    const [first = 0, second = 0, year = 0] = text.split(/\D/).map(Number);
+    const isAmbiguous = first <= 12 && second <= 12 && first !== second;
+    this.firstDate ??= { text, isAmbiguous };
+    if (text !== this.firstDate.text && (isAmbiguous || this.firstDate.isAmbiguous))
+      refuse(
+        'the date',
+        text,
+        `follows ${this.firstDate.text}, and either could have the day or the month first. Have the year written first`,
+      );
+    this.knowsZone &&= !isAmbiguous;
+    const [month, day] = first > 12 ? [second, first] : [first, second];
+    return `${year < 100 ? 2000 + year : year}-${month}-${day}`;
   }
 }
 

@@ -81,13 +81,34 @@ describe('JMeter CSV', () => {
   test.each([
     ['1.64797E+12,10', /line 2.*spreadsheet/],
     ['10/29/2015 12:00,10', /spreadsheet/],
-    ['01/02/2015 12:00:00,10', /year first/],
+    ['1 Feb 2015 12:00:00,10', /a date such as/],
     [`${START_MS},1.300`, /thousands/],
     [`${START_MS},-5`, /elapsed/],
     [`${START_MS},`, /elapsed is empty/],
-    [`${START_MS},10,extra`, /success/],
+    [`${START_MS},10,extra`, /9 columns/],
   ])('refuses a row that starts %s', async (start, message) => {
     await expect(read(`${JTL_HEADER}\n${start},a,200,OK,t,text,true\n`)).rejects.toThrow(message);
+  });
+
+  test('a date with the year last is read unless its order matters', async () => {
+    const on = (...times) => [JTL_HEADER, ...times.map((time) => `${time},0,a,200,OK,t,text,true`)].join('\n');
+    expect((await summaryOf(on('01/02/15 12:00:00', '01/02/15 12:00:05'))).spanMs).toBe(5000);
+    expect((await summaryOf(on('24.02.2015 23:59:59', '25.02.2015 00:00:01'))).spanMs).toBe(2000);
+    await expect(read(on('01/02/15 23:59:59', '02/02/15 00:00:01'))).rejects.toThrow(/day or the month first/);
+  });
+
+  test('no row is lost silently: neither two run together, nor a damaged first one', async () => {
+    await expect(read(`${JTL_HEADER}\n${jtlRow()}${jtlRow()}\n`)).rejects.toThrow(/line 2.*15 columns/);
+    await expect(read(`${jtlRow().replace(/^\d+/, 'n/a')}\n${jtlRow()}\n`)).rejects.toThrow(/line 1/);
+  });
+
+  test("a transaction's pauses are part of its span, in a file that quotes every field", async () => {
+    const rows = [
+      `${JTL_HEADER},IdleTime`,
+      `${jtlRow({ at: 5000 })},0`,
+      `${jtlRow({ label: 'all', message: inTransaction(1) })},"5000"`,
+    ];
+    expect(counts(await summaryOf(rows.join('\n')))).toEqual({ buy: 1 });
   });
 
   test('a short row is an error in the middle, and a cut at the end', async () => {

@@ -11,6 +11,7 @@ const { values } = parseArgs({
   options: {
     file: { type: 'string', default: `runs/gate-series-${Date.now()}.csv` },
     segments: { type: 'string', default: '3' },
+    scenario: { type: 'string', default: 'hot-write' },
     seconds: { type: 'string', default: '190' },
     rate: { type: 'string', default: '3000' },
     'run-ms': { type: 'string', default: '700' },
@@ -21,6 +22,7 @@ const { values } = parseArgs({
 mkdirSync(dirname(values.file), { recursive: true });
 for (let segment = 0; segment < Number(values.segments); segment++) {
   await recordSegment(values.file, {
+    scenario: values.scenario,
     seconds: Number(values.seconds),
     rate: Number(values.rate),
     runMs: Number(values['run-ms']),

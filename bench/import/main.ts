@@ -1,18 +1,15 @@
 // The whole `stampede import` command, report included, against pandas reading the same JTL and taking percentiles.
 //   npm run bench -- import [--rows 2000000] [--rounds 3] [--file KEPT.jtl] [--no-peer]
-import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { formatCount } from '../../core/format.ts';
-import { draw } from '../../core/random.ts';
 import { distPath } from '../../runner/paths.ts';
 import { temporaryFolder } from '../../runner/stack/child.ts';
+import { writeJtl } from './jtl.ts';
 
 const PYTHON = process.env.PYTHON ?? '/usr/bin/python3';
-const LABELS = ['home', 'product', 'sale status', 'add to cart', 'place order', 'search', 'login', '支付'];
-const HEADER =
-  'timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect\n';
 
 const PANDAS = `
 import json, sys, pandas
@@ -32,26 +29,6 @@ print(json.dumps({'wallSeconds': wall, 'cpuSeconds': used.ru_utime + used.ru_sti
                   'requests': summary['requests'], 'p95Ms': summary['latencyMs']['p95']}))`;
 
 type Measurement = Record<'wallSeconds' | 'cpuSeconds' | 'peakMB' | 'requests' | 'p95Ms', number>;
-
-function rowAt(index: number): string {
-  const pick = (stream: number, count: number): number => Math.floor(draw(1, index, stream) * count);
-  const elapsed = Math.round(5 - 80 * Math.log(draw(1, index, 0)));
-  const [answer, result] =
-    pick(1, 100) === 0 ? ['503,Service Unavailable', 'false,"Expected 200, got 503"'] : ['200,OK', 'true,'];
-  const start = `${1_700_000_000_000 + (index >> 1) - elapsed},${elapsed},${LABELS[pick(2, LABELS.length)]}`;
-  return `${start},${answer},Buyers 1-${pick(3, 500) + 1},text,${result},${pick(4, 9000)},212,500,500,http://shop.test/items,${elapsed - 1},0,0\n`;
-}
-
-function writeJtl(path: string, rows: number): void {
-  const file = openSync(path, 'wx');
-  writeFileSync(file, HEADER);
-  for (let done = 0; done < rows; done += 10_000)
-    writeFileSync(
-      file,
-      Array.from({ length: Math.min(10_000, rows - done) }, (_, index) => rowAt(done + index)).join(''),
-    );
-  closeSync(file);
-}
 
 async function measure(command: string[]): Promise<Measurement> {
   return JSON.parse((await execa(PYTHON, ['-c', MEASURE, ...command])).stdout);

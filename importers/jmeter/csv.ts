@@ -10,7 +10,7 @@ const LEADING_COLUMNS = 'timeStamp,elapsed,label,responseCode,responseMessage,th
 const COLUMNS_OF_VERSION_5 = `${LEADING_COLUMNS},failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect`;
 
 function looksLikeResult([time = '', elapsed = '', ...rest]: string[]): boolean {
-  return /^\s*\d[\d/:.,+ ETZ-]{8,}$/i.test(time) && /^\s*\d+\s*$/.test(elapsed) && rest.length > 0;
+  return /^\s*\d[\d/:.,+ ETZ-]{8,}$/i.test(time) && /^\s*\d[\d,. ]*$/.test(elapsed) && rest.length > 0;
 }
 
 function defaultColumns(fields: string[]): string[] {
@@ -29,7 +29,9 @@ function findHeadless(head: string, given: string[] | undefined): Table | undefi
   if (!first && given) throw new UsageError(`--columns names ${given.length} columns, but no row has that many`);
   if (!first) return undefined;
   const columns = (given ?? defaultColumns(first.fields)).map(columnKey);
-  return { delimiter: first.delimiter, columns, firstLine: first.line };
+  // A damaged first row must be refused, not passed over as a title.
+  const firstLine = findRow(head, (fields) => fields.length === columns.length)?.line ?? first.line;
+  return { delimiter: first.delimiter, columns, firstLine };
 }
 
 function rowReader(table: Table, recording: Recording, nesting: Nesting): (row: Row) => void {
@@ -53,13 +55,13 @@ function rowReader(table: Table, recording: Recording, nesting: Nesting): (row: 
     const isOk = success < 0 ? isSuccess(status) : parseFlag('success', row.text(success));
     const name = row.text(label);
     const isTransaction = row.text(message).includes(TRANSACTION_MESSAGE);
-    if (!isTransaction) refuseBatches(row.digits(sampleCount));
+    if (sampleCount >= 0 && !isTransaction) refuseBatches(Number(row.text(sampleCount)));
     nesting.add({
       label: name,
       thread: row.text(thread),
       startMs,
       elapsedMs,
-      idleMs: (isTransaction && row.digits(idle)) || 0,
+      idleMs: isTransaction ? parseWhole('IdleTime', row.text(idle) || '0') : 0,
       code: status,
       error: isOk ? null : `${row.text(code)} ${row.text(message)}`.trim(),
       isTransaction,

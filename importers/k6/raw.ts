@@ -1,6 +1,6 @@
 // The files of `k6 run --out json` and `--out csv`.
 import { UsageError } from '../../core/errors.ts';
-import { newlineOf } from '../csv.ts';
+
 import type { Reader, Recording } from '../recording.ts';
 import { columnOf, findHeader, readRows, type Table } from '../table.ts';
 import { decoded, MAX_RECORD_BYTES, type Text } from '../text.ts';
@@ -38,7 +38,7 @@ function pointOf({ metric, data }: Line): Point {
 
 async function readJson(text: Text, recording: Recording): Promise<boolean> {
   const points = new Points(recording);
-  const newline = newlineOf(text.head);
+
   let lineNumber = 1;
   let rest = '';
 
@@ -52,7 +52,7 @@ async function readJson(text: Text, recording: Recording): Promise<boolean> {
 
   try {
     for await (const chunk of decoded(text)) {
-      const lines = (rest + chunk).split(newline);
+      const lines = (rest + chunk).split('\n');
       rest = lines.pop() ?? '';
       for (const line of lines) {
         if (!take(line.trim())) throw new UsageError("it is not one of k6's points. Give --out json a file of its own");
