@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { damageOf, drillChecks } from './drill.ts';
+import { damageOf, drillChecks, judgeDrill } from './drill.ts';
 
 const fault = { kind: 'fault', label: 'redis.kill', timeMs: 1000, untilMs: 4000 };
 const trip = { kind: 'switch', label: 'switch: redis', timeMs: 1500, untilMs: 5000 };
@@ -27,4 +27,13 @@ test.each([
   ['replica alert', { events: [alert] }, 'fail'],
 ])('%s with %j: %s', (promise, seen, verdict) => {
   expect(check(promise, seen).at(-1)).toMatchObject({ name: promise, verdict });
+});
+
+test('an overloaded machine excuses a missed promise, and never a broken invariant', () => {
+  const verdict = (generator, checks) =>
+    judgeDrill({ checks: [{ kind: 'validity', name: 'generator on time', verdict: generator }, ...checks] }).verdict;
+  expect(verdict('inconclusive', check())).toBe('pass');
+  expect(verdict('pass', check('switch trips'))).toBe('fail');
+  expect(verdict('inconclusive', check('switch trips'))).toBe('inconclusive');
+  expect(verdict('inconclusive', check(undefined, { stock: 3 }))).toBe('fail');
 });

@@ -1,7 +1,7 @@
 import type { DrillPromise } from '../core/config/faults.ts';
 import type { Assessment, Evidence, Ledger, RunEvent } from '../core/evidence.ts';
 import { formatCount, formatMs, plural } from '../core/format.ts';
-import type { Check, Verdict } from '../core/verdict.ts';
+import { type Check, judge, type Judgement, type Verdict } from '../core/verdict.ts';
 import { unitsOf } from './audit/ledger.ts';
 
 const MAX_TRIP_MS = 2000;
@@ -18,6 +18,8 @@ export interface DrillResult {
   recoveries: Assessment['recoveries'];
   users: number;
   orders: number;
+  /** Above 1 where earlier plays proved nothing. */
+  attempts: number;
   /** The command that plays it again. */
   replay: string;
   dir: string;
@@ -74,6 +76,19 @@ export function drillChecks({ manifest, events, ledgers }: Evidence, promises: D
     return { kind: 'objective', name, verdict: holds ? 'pass' : 'fail', message };
   });
   return [...ledgers.filter(({ closesMs }) => closesMs === null).map(checkAllSold), ...kept];
+}
+
+/**
+ * A drill is about what was sold, which a late generator does not change. But a machine that starves the generator
+ * starves the service too, so a promise that was missed there proves nothing.
+ */
+export function judgeDrill({ checks, unchecked }: Judgement): Judgement {
+  const punctuality = checks.find(({ name }) => name === 'generator on time');
+  const excuse = (check: Check): Check =>
+    punctuality?.verdict !== 'pass' && check.verdict === 'fail' && check.name in PROMISES
+      ? { ...check, verdict: 'inconclusive', message: `${check.message} The machine was overloaded: lower --jobs.` }
+      : check;
+  return judge(checks.filter((check) => check !== punctuality).map(excuse), unchecked);
 }
 
 /** A failed drill in a word or two, for a table of strategies. */

@@ -26,8 +26,8 @@ function mostAffected(recoveries: Recoveries): number {
   return Math.max(0, ...recoveries.map((recovery) => recovery.usersAffected));
 }
 
-function outcomeOf({ verdict, damage }: DrillResult): string {
-  return verdict === 'fail' ? damage.join(', ') : verdict;
+function outcomeOf({ verdict, damage, attempts }: DrillResult): string {
+  return (verdict === 'fail' ? damage.join(', ') : verdict) + (attempts > 1 ? ` (attempt ${attempts})` : '');
 }
 
 export function drillRunReport(result: DrillResult, assessment: Assessment): Report {

@@ -35,6 +35,7 @@ export const DRILLS: Drill[] = [
   drill('service-frozen', 'service.freeze', 'One process is frozen for longer than a lease', { faultMs: LONG_MS }),
   drill('rolling-restart', 'service.rolling-restart', 'Each process behind nginx is restarted in turn', {
     service: { topology: { nginx: true } },
+    faultMs: LONG_MS,
   }),
   drill('clock-skewed', 'service.skew-clock', "One process's clock jumps an hour ahead, and back"),
 

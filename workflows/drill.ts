@@ -1,26 +1,21 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { assess } from '../analysis/assess.ts';
-import { damageOf, drillChecks, type DrillResult } from '../analysis/drill.ts';
+import type { DrillResult } from '../analysis/drill.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Assessment } from '../core/evidence.ts';
 import type { Job } from '../core/progress.ts';
 import { closest } from '../core/spelling.ts';
-import { judge, type Verdict } from '../core/verdict.ts';
+import type { Verdict } from '../core/verdict.ts';
 import type { Report } from '../reports/document.ts';
-import { drillRunReport, drillsReport } from '../reports/drill.ts';
+import { drillsReport } from '../reports/drill.ts';
 import { databaseNeed, requireProgram } from '../runner/programs/install.ts';
-import { createRunDirectory, openRun, writeManifest } from '../runner/run-directory.ts';
-import { drillConfig } from '../scenarios/drill-load.ts';
+import { createRunDirectory } from '../runner/run-directory.ts';
 import { randomDrill } from '../scenarios/drill-schedules.ts';
 import { type Drill, DRILLS } from '../scenarios/drills.ts';
-import { configFrom } from './config.ts';
+import { DEFAULT_STRATEGY, type Play, playDrill, playUntilConclusive } from './drill-play.ts';
 import { writeReport } from './report.ts';
-import { runLoad } from './run.ts';
 
 export { DRILLS };
 
-const DEFAULT_STRATEGY = 'batched';
 const MAX_SEEDS = 100_000;
 const MAX_DEFAULT_JOBS = 8;
 
@@ -42,14 +37,6 @@ export interface DrillsResult {
   drills: DrillResult[];
   report: Report;
   reportPath: string;
-}
-
-interface Play {
-  drill: Drill;
-  seed: number;
-  strategy: string;
-  /** The arguments of `stampede drill` that play it again. */
-  replay: string;
 }
 
 function drillNamed(name: string): Drill {
@@ -81,43 +68,6 @@ function playsOf({ names = [], strategies = [DEFAULT_STRATEGY], seeds, seed }: D
   );
 }
 
-/** A drill is about what was sold, which a late generator does not change. So lateness does not void it. */
-function assessDrill(dir: string, { drill, strategy }: Play): Assessment {
-  const evidence = openRun(dir);
-  const promises = strategy === DEFAULT_STRATEGY ? (drill.promises ?? []) : [];
-  const { checks = [], scenario } = evidence.manifest;
-  const manifest = {
-    ...evidence.manifest,
-    scenario: { ...scenario, name: drill.name },
-    checks: [...checks, ...drillChecks(evidence, promises)],
-  };
-  writeManifest(dir, manifest);
-  const assessment = assess({ ...evidence, manifest });
-  const relevant = assessment.checks.filter(({ name }) => name !== 'generator on time');
-  return { ...assessment, ...judge(relevant, assessment.unchecked) };
-}
-
-async function playDrill(play: Play, dir: string, job: Job): Promise<{ result: DrillResult; report: Report }> {
-  const { drill, strategy, seed, replay } = play;
-  await runLoad(configFrom(drillConfig(drill, strategy, seed)), { ...job, driver: 'node', outDir: dir });
-  const assessment = assessDrill(dir, play);
-  const { verdict, findings, recoveries, audit, summary } = assessment;
-  const result: DrillResult = {
-    name: drill.name,
-    description: drill.description,
-    strategy,
-    verdict,
-    damage: damageOf(assessment),
-    findings,
-    recoveries,
-    users: summary.users ?? 0,
-    orders: audit?.orders ?? 0,
-    replay,
-    dir,
-  };
-  return { result, report: drillRunReport(result, assessment) };
-}
-
 /** Plays drills against the reference service, each on a private stack, and writes their reports. */
 export async function runDrills(options: DrillOptions = {}): Promise<DrillsResult> {
   const { progress, signal, jobs = Math.min(MAX_DEFAULT_JOBS, 2 * availableParallelism()) } = options;
@@ -137,7 +87,7 @@ export async function runDrills(options: DrillOptions = {}): Promise<DrillsResul
   const waiting = [...plays];
   const work = async (): Promise<void> => {
     for (let play; !signal?.aborted && (play = waiting.shift());) {
-      const { result, report } = await playDrill(play, join(dir, play.strategy, play.drill.name), { signal });
+      const { result, report } = await playUntilConclusive(play, join(dir, play.strategy, play.drill.name), { signal });
       // Each page weighs a megabyte, so a random schedule gets one only where there is something to see.
       if (result.verdict !== 'pass' || DRILLS.includes(play.drill)) await writeReport(result.dir, report);
       results.set(play, result);

@@ -57,19 +57,7 @@ export function withoutDaemons(command: string[]): string[] {
 function condaInstall(conda: string, condaPackage: string, native: boolean): string[] {
   const foreign = native ? [] : ['env', 'CONDA_SUBDIR=linux-64', 'CONDA_OVERRIDE_GLIBC=2.36'];
   const prefix = condaPrefix(condaPackage, native);
-  return [
-    ...foreign,
-    conda,
-    'create',
-    '-y',
-    '-q',
-    '-p',
-    prefix,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    condaPackage,
-  ];
+  return [...foreign, conda, 'create', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', condaPackage];
 }
 
 /** Best first. An ordinary user tries conda-forge first, since it needs no sudo. Emulation comes last. */
