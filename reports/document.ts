@@ -29,7 +29,7 @@ export interface Section {
   blocks: Block[];
   /** Evidence that would crowd a terminal, so only pages and Markdown show it. */
   detail?: boolean;
-  /** Closed on a page until the reader opens it. Its charts are drawn then. */
+  /** At the foot of a page, and closed until the reader opens it. Its charts are drawn then. */
   folded?: boolean;
 }
 

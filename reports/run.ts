@@ -92,14 +92,24 @@ function sectionsOf(assessment: Assessment, extras: RunExtras, upturn: Upturn | 
     { title: 'Over time', detail: true, blocks: timeBlocks(assessment, marks, upturn) },
     { title: 'Predicted and measured', blocks: predictionBlocks(assessment, extras.prediction) },
     telling,
-    others,
-    { title: 'Events', detail: true, blocks: ifAny(events, eventsTable(events)) },
+    {
+      title: 'Events',
+      detail: true,
+      folded: events.every(({ kind }) => kind === 'sale'),
+      blocks: ifAny(events, eventsTable(events)),
+    },
     { title: 'Steps', blocks: [stepsTable(summary)] },
     { title: 'Outcomes', blocks: [...ifAny(outcomes.rows, outcomes), ...repeatedWinsNote(assessment)] },
     { title: 'Stock audit', blocks: ifAny(audit, { type: 'checks', checks: audit }) },
-    { title: 'Checks passed', detail: true, blocks: ifAny(otherChecks, { type: 'checks', checks: otherChecks }) },
+    {
+      title: 'Checks passed',
+      detail: true,
+      folded: true,
+      blocks: ifAny(otherChecks, { type: 'checks', checks: otherChecks }),
+    },
     { title: 'Not checked', blocks: ifAny(unchecked, { type: 'list', items: unchecked }) },
-    { title: 'About this run', detail: true, blocks: [aboutTable(assessment)] },
+    others,
+    { title: 'About this run', detail: true, folded: true, blocks: [aboutTable(assessment)] },
   ];
   return sections.filter(({ blocks }) => blocks.length > 0);
 }

@@ -20,11 +20,14 @@ async function hover(page, chart, share) {
 }
 
 test('a run draws offline, with marks, tooltips and one time axis', async () => {
-  const { page, problems } = await openReport(browser, await writeReport(scratch(), runReport(madeUpRun())));
+  const { page, problems } = await openReport(
+    browser,
+    await writeReport(scratch(), runReport(madeUpRun({ signalCount: 25 }))),
+  );
   await expect(page.locator('.headline').innerText()).resolves.toContain('It did not hold');
   expect((await page.locator('.answers').boundingBox()).y).toBeLessThan(400);
 
-  const charts = await page.locator('.plot').all();
+  const charts = await page.locator('section .plot').all();
   expect(charts.length).toBeGreaterThanOrEqual(7);
   const tickXs = await page.$$eval('.plot svg', (svgs) =>
     svgs.map(
@@ -36,6 +39,8 @@ test('a run draws offline, with marks, tooltips and one time axis', async () => 
     expect.arrayContaining(['view is slow', 'alert: latency', 'sale switch off', 'latency turned upward']),
   );
   await expect(hover(page, charts[1], 0.6)).resolves.toMatch(/At 18\S* s\s+ms.*p99\s+2\d\d.*view is slow/s);
+  await page.getByText('More signals').click();
+  await page.waitForSelector('.folded .plot svg');
   await expect(seriousAxeFindings(page)).resolves.toEqual([]);
   expect((await page.pdf()).length).toBeGreaterThan(20_000);
   expect(problems).toEqual([]);

@@ -15,20 +15,14 @@ export interface SavedReport {
   assessment: Assessment | undefined;
 }
 
-/** Keeps what a larger job had added, such as the server count, unless the evidence now gives another verdict. */
-function withAdditions(fresh: Report, saved: Report | undefined): Report {
-  if (!saved || saved.verdict !== fresh.verdict) return fresh;
-  const byTitle = new Map([...saved.sections, ...fresh.sections].map((section) => [section.title, section]));
-  return { ...saved, sections: [...byTitle.values()] };
-}
-
 /** Judges a saved run again from its evidence, and makes its report. */
 async function reopen(dir: string): Promise<SavedReport> {
+  const report = await readReport(dir);
   if (isRunDirectory(dir)) {
     const assessment = assess(openRun(dir));
-    return { dir, assessment, report: withAdditions(runReport(assessment), await readReport(dir)) };
+    // The saved one holds what a larger job added, such as the server count. It stands while its verdict does.
+    return { dir, assessment, report: report?.verdict === assessment.verdict ? report : runReport(assessment) };
   }
-  const report = await readReport(dir);
   if (report) return { dir, report, assessment: undefined };
   throw new UsageError(
     `${dir} is not a run directory. Give one that Stampede wrote, or read another tool's file with stampede import.`,

@@ -42,25 +42,42 @@ function WhatIfFrame({ whatIf }: { whatIf: WhatIf }): JSX.Element {
   );
 }
 
-function partsOf({ sections, whatIf }: Report): { title: string; content: ComponentChildren }[] {
+interface Part {
+  id: string;
+  title: string;
+  folded?: boolean;
+  content: ComponentChildren;
+}
+
+function partsOf({ sections, whatIf }: Report): Part[] {
   const timeRange = timeRangeOf(sections);
-  const parts = sections
-    .filter(({ blocks }) => blocks.length > 0)
-    .map(({ title, blocks, folded }) => {
-      const content = blocks.map((block) => <BlockView block={block} timeRange={timeRange} />);
-      if (!folded) return { title, content };
-      return {
-        title,
-        content: (
-          <details class="folded">
-            <summary>Show</summary>
-            {content}
-          </details>
-        ),
-      };
+  const parts = sections.map(({ blocks, ...section }, index): Part => ({
+    ...section,
+    id: `section-${index + 1}`,
+    content: blocks.length > 0 && blocks.map((block) => <BlockView block={block} timeRange={timeRange} />),
+  }));
+  if (whatIf)
+    parts.splice(whatIf.afterSections, 0, {
+      id: 'what-if',
+      title: 'What if',
+      content: <WhatIfFrame whatIf={whatIf} />,
     });
-  if (whatIf) parts.splice(whatIf.afterSections, 0, { title: 'What if', content: <WhatIfFrame whatIf={whatIf} /> });
-  return parts;
+  return parts.filter(({ content }) => content).sort((a, b) => Number(a.folded ?? false) - Number(b.folded ?? false));
+}
+
+function PartView({ id, title, folded, content }: Part): JSX.Element {
+  const heading = <h2>{title}</h2>;
+  return folded ? (
+    <details class="folded">
+      <summary>{heading}</summary>
+      {content}
+    </details>
+  ) : (
+    <section id={id}>
+      {heading}
+      {content}
+    </section>
+  );
 }
 
 /** The answer first, then the evidence. */
@@ -78,20 +95,17 @@ export function ReportView({ report }: { report: Report }): JSX.Element {
         <Answers answers={report.answers} />
         {parts.length >= MIN_SECTIONS_FOR_CONTENTS && (
           <nav aria-label="Contents">
-            {parts.map(({ title }, index) => (
-              <a href={`#section-${index + 1}`}>{title}</a>
-            ))}
+            {parts
+              .filter(({ folded }) => !folded)
+              .map(({ id, title }) => (
+                <a href={`#${id}`}>{title}</a>
+              ))}
           </nav>
         )}
       </header>
       <main>
         <noscript>The charts are drawn in the page. Open it in a browser with JavaScript to see them.</noscript>
-        {parts.map(({ title, content }, index) => (
-          <section id={`section-${index + 1}`}>
-            <h2>{title}</h2>
-            {content}
-          </section>
-        ))}
+        {parts.map(PartView)}
       </main>
     </>
   );

@@ -19,6 +19,8 @@ addEventListener('resize', () => {
 for (const details of document.querySelectorAll<HTMLElement>('.folded'))
   details.ontoggle = () => (drawing = drawing.then(() => drawCharts(details)));
 
+// Printing does not wait, so charts that were never drawn stay out.
 addEventListener('beforeprint', () => {
-  for (const details of document.querySelectorAll<HTMLDetailsElement>('details:not(.folded)')) details.open = true;
+  for (const details of document.querySelectorAll<HTMLDetailsElement>('details:not(:has(.plot:empty))'))
+    details.open = true;
 });
