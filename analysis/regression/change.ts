@@ -7,7 +7,9 @@ import { blocked, type Difference, mean, welch } from './difference.ts';
 import { formatMetric, logScale, type Metric } from './metrics.ts';
 
 /** A rise this unlikely by chance, though not unlikely enough to fail, is worth more runs. */
-const SUSPICIOUS_CHANCE = 0.025;
+const SUSPICIOUS_CHANCE = 0.01;
+/** From here on, a metric that is merely noisy, as a p99 often is, no longer holds up the verdict. */
+const RUNS_TO_OUTVOTE_NOISE = 5;
 
 export interface Rules {
   minEffect: number;
@@ -60,7 +62,7 @@ export function compareMetric(metric: Metric, before: number[], after: number[],
   const matters = Math.abs(candidate - baseline) > allowance;
   const isWorse = worse * difference.estimate > 0;
   const runs = Math.min(before.length, after.length);
-  const couldHaveDoubled = worse * difference.estimate + margin > Math.LN2;
+  const couldHaveDoubled = runs < RUNS_TO_OUTVOTE_NOISE && worse * difference.estimate + margin > Math.LN2;
   const isSuspicious = (): boolean =>
     studentTail(Math.abs(difference.estimate) / difference.standardError, difference.degrees) < SUSPICIOUS_CHANCE;
 

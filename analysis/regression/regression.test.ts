@@ -67,6 +67,7 @@ describe('one comparison', () => {
     ['no throughput', withThroughput([100, 101, 99]), withThroughput([0, 0, 0]), 'fail'],
     ['one step of a clock in whole ms', withP95([1, 1, 1]), withP95([2, 2, 2]), 'pass'],
     ['several steps of it', withP95([0, 0, 0]), withP95([9, 9, 9]), 'fail'],
+    ['a rise within the noise of five wild runs', withCpu([1, 2, 1.2, 3, 1]), withCpu([3, 1.1, 2.5, 1, 2]), 'pass'],
     ['a large rise in a few wild runs', withCpu([1, 2, 1.2]), withCpu([3, 1.1, 2.5]), 'inconclusive'],
   ])('%s', (_, baseline, candidate, verdict) => {
     expect(verdictsOf(baseline, candidate)).toEqual([verdict]);
