@@ -14,6 +14,7 @@ test.each([
   ['clean', 'userId,token\n007,"a,b"\n8,c\n'],
   ['from Excel', '\ufeffsep=;\r\nuserId;token\r\n007;a,b\r\n8;c\r\n;\r\n'],
   ['with a title and empty rows', 'Test users, May\n\nUser ID\tTOKEN\n007\ta,b\n\n8\tc'],
+  ['with the line ends of an old Mac', 'userId,token\r007,"a,b"\r8,c'],
   ['joined from two files', 'user_id|token\n007 | a,b\nuser_id|token\n8|c\n'],
 ])('a CSV %s gives the same table', async (_, text) => {
   expect(await read(text)).toEqual({

@@ -30,7 +30,7 @@ function findHeader(text: string, needed: string[]): { delimiter: string; index:
 
 /** Reads the users' CSV. Messages name lines and columns, never values, which may be tokens. */
 export async function readDataTable(path: string, needed: string[]): Promise<DataTable> {
-  const text = (await readTextFile(path, MAX_FILE_MIB)).replace(/\r\n?/g, '\n');
+  const text = await readTextFile(path, MAX_FILE_MIB);
   const found = findHeader(text, needed);
   if (!found) throw new UsageError(`${path} needs a header row with the columns ${needed.join(', ')}.`);
 

@@ -7,11 +7,11 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied',
 };
 
-/** A user's UTF-8 file, without its byte-order mark. */
+/** A user's UTF-8 file, without its byte-order mark and with plain line ends. */
 export async function readTextFile(path: string, maxMiB: number): Promise<string> {
   try {
     if ((await stat(path)).size > maxMiB * 2 ** 20) throw new Error(`it is over the limit of ${maxMiB} MiB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)).replace(/\r\n?/g, '\n');
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     const cause = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8' : (CAUSES[code] ?? message);

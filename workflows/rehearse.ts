@@ -16,6 +16,7 @@ import { withJourneys } from './run/load.ts';
 import { predict } from './simulate.ts';
 
 const DEFAULT_REQUESTS_PER_SECOND = 10_000;
+const MAX_REFINEMENTS = 20;
 /** Short, so that the whole rehearsal takes about a minute. */
 const CALIBRATION = { steps: 4, stepMs: 2000 };
 
@@ -32,10 +33,15 @@ function atPeak(config: Config, requestsPerSecond: number): Config {
     ...config,
     traffic: { ...traffic, stages: scaleStages(traffic.stages, factor) },
   });
-  const peakAt = (factor: number): number => peakOf(modelOf(scaledBy(factor))).requestsPerSecond;
-  // The mix of requests depends a little on the size of the crowd, so the first guess is corrected once.
-  const guess = requestsPerSecond / peakAt(1);
-  return scaledBy((guess * requestsPerSecond) / peakAt(guess));
+  // The mix of requests shifts a little with the size of the crowd, so the factor is refined.
+  let best = { factor: 0, peak: 0 };
+  for (let factor = 1, round = 0; round < MAX_REFINEMENTS && requestsPerSecond - best.peak >= 0.5; round++) {
+    const peak = peakOf(modelOf(scaledBy(factor))).requestsPerSecond;
+    // Never above, where one request more would round up to another server.
+    if (peak <= requestsPerSecond && peak > best.peak) best = { factor, peak };
+    factor *= (requestsPerSecond - 0.25) / peak;
+  }
+  return scaledBy(best.factor);
 }
 
 export async function rehearse(given: Config, options: RehearseOptions = {}): Promise<Rehearsal> {
