@@ -52,11 +52,19 @@ export function remedyFor(need: Need): string {
   return `Get it from its makers and put it on PATH${otherwise}.`;
 }
 
-/** As root or in CI, yes. At a terminal, what the user says. Otherwise no. */
+export function consentRule(where: {
+  isRoot: boolean;
+  ci: string | undefined;
+  isTerminal: boolean;
+}): 'go' | 'ask' | 'stop' {
+  if (where.isRoot || !/^(|0|false)$/i.test(where.ci ?? '')) return 'go';
+  return where.isTerminal ? 'ask' : 'stop';
+}
+
 async function mayRun(recipe: Recipe, signal: AbortSignal | undefined): Promise<boolean> {
-  const inCi = !/^(|0|false)$/i.test(process.env.CI ?? '');
-  if (thisHost().isRoot || inCi) return true;
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const isTerminal = process.stdin.isTTY && process.stderr.isTTY;
+  const rule = consentRule({ isRoot: thisHost().isRoot, ci: process.env.CI, isTerminal });
+  if (rule !== 'ask') return rule === 'go';
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const question = `${PROGRAMS[recipe.name].title} is missing. It can be installed with:\n  ${recipeText(recipe)}\nRun that? [y/N] `;
   const answer = await terminal.question(question, { signal }).finally(() => terminal.close());

@@ -23,7 +23,7 @@ export async function startNginx({ program, folder, upstreams, host, ...options 
   return startServer(async (port) => {
     const { listen, url } = httpAddress(host, port);
     await writeFile(join(folder, 'listen.conf'), `listen ${listen} backlog=8192;\n`);
-    const command = [...program.command, '-p', `${folder}/`, '-c', 'nginx.conf', '-e', 'stderr', '-g', globals];
+    const command = [...program.command, '-p', `${folder}/`, '-c', 'nginx.conf', '-g', globals];
     return { title: 'nginx', command, port, url, ready: /start worker process \d/ };
   }, options);
 }
