@@ -21,6 +21,8 @@ export interface Lever {
 export interface Change {
   key: string;
   value: number | string;
+  /** The value with its unit. */
+  shown: string;
   effort: Effort;
   text: string;
   caveat?: string | undefined;
@@ -56,7 +58,7 @@ export const LEVERS: Lever[] = [
     effort: 'setting',
     relieves: ['app.threads'],
     values: ({ app }) => doubled(app?.maxThreads),
-    caveat: 'Only if the threads mostly wait: `calibrate` measures the CPU that they need.',
+    caveat: 'Only if the threads mostly wait.',
   },
   {
     key: 'system.app.maxQueueSize',
@@ -110,21 +112,21 @@ export const LEVERS: Lever[] = [
   },
   {
     key: 'system.mysql.rows',
-    verb: "Split the item's stock over rows:",
+    verb: 'Raise the rows that hold the stock to',
     effort: 'code',
     relieves: ['mysql.hotRow'],
     values: ({ mysql }) => above(mysql?.rows).filter((rows) => rows <= 1000),
   },
   {
     key: 'system.cache.hitShare',
-    verb: 'Answer reads and "sold out" from a local cache, with a hit rate of',
+    verb: 'Cache reads and "sold out" locally, with a hit rate of',
     effort: 'code',
     relieves: ['redis.hotKey', 'redis.node'],
     values: ({ redis, cacheHitShare }) => (redis ? [0.9, 0.99].filter((share) => share > cacheHitShare) : []),
   },
   {
     key: 'system.redis.buckets',
-    verb: 'Split the hot key into buckets on different nodes:',
+    verb: "Raise the hot key's buckets to",
     effort: 'code',
     relieves: ['redis.hotKey'],
     values: ({ redis }) => above(redis ? Math.max(2, redis.buckets) : Infinity),
@@ -135,11 +137,11 @@ export const LEVERS: Lever[] = [
     effort: 'code',
     relieves: ['app.threads', 'redis.hotKey', 'mysql.hotRow', 'mysql.writes'],
     values: (model) => (isSale(model) ? [0.1, 0.03, 0.01].filter((share) => share < model.funnelPassShare) : []),
-    caveat: 'The other buyers are turned away, and are not counted as served or unserved.',
+    caveat: 'It turns the other buyers away.',
   },
   {
     key: 'system.mysql.lockHoldTime',
-    verb: 'Shorten the hold on the row, with no round trip under the lock, to',
+    verb: 'Shorten the hold on the row to',
     effort: 'code',
     relieves: ['mysql.hotRow'],
     values: ({ mysql }) => cutFrom(mysql?.lockHoldMs).filter((ms) => ms >= 0.1),
@@ -154,8 +156,8 @@ export const LEVERS: Lever[] = [
 ];
 
 export function pull(config: Config, { key, verb, effort, caveat }: Lever, value: number): [Config, Change] {
-  const text = `${verb} ${formatInput(value, unitOf(key))}`;
-  return [withInput(config, key, value), { key, value, effort, text, caveat }];
+  const shown = formatInput(value, unitOf(key));
+  return [withInput(config, key, value), { key, value, shown, effort, text: `${verb} ${shown}`, caveat }];
 }
 
 /** The one lever that is not a number. */
@@ -163,6 +165,6 @@ export function behindProxy(config: Config): [Config, Change] {
   const text = 'Put a proxy in front, which pools its connections';
   return [
     { ...config, client: { ...config.client, connection: 'pooled' } },
-    { key: 'client.connection', value: 'pooled', effort: 'deployment', text },
+    { key: 'client.connection', value: 'pooled', shown: 'pooled', effort: 'deployment', text },
   ];
 }

@@ -5,7 +5,7 @@ import { RESOURCES } from '../capacity/resources.ts';
 import type { Trial } from '../capacity/trial.ts';
 import { formatCount, formatMs, formatNumber, formatShare, plural } from '../core/format.ts';
 import type { Answer, Block, Chart, Report, Section, Table } from './document.ts';
-import { describeOption, EFFORT_WORDS, formatMoney, planAnswers, planHeadline } from './plan/answers.ts';
+import { describeOption, formatMoney, planAnswers, planHeadline } from './plan/answers.ts';
 import { inputsSection, useBars } from './plan/evidence.ts';
 import { ruleSection } from './plan/rule.ts';
 import { latencyChart, loadChart } from './run/charts.ts';
@@ -75,7 +75,6 @@ function questionBlocks({ uncertainty, recommended, planning }: Plan): Block[] {
     series: [{ name: 'odds', points: uncertainty.curve.map(([servers, odds]) => [servers, odds * 100]) }],
     marks: [{ timeMs: recommended?.appServers ?? 0, kind: 'note', label: 'recommended' }],
     limit: { y: planning.confidence * 100, label: 'planning.confidence' },
-    compact: true,
   };
   const spread: Block[] = low < high ? [{ type: 'text', text }, ...(uncertainty.curve.length > 1 ? [chart] : [])] : [];
   return [...table(['Question', 'Answer it in', 'Servers'], rows), ...spread];
@@ -85,12 +84,11 @@ function optionBlocks({ options, recommended }: Plan): Block[] {
   if (options.length === 0)
     return recommended ? [{ type: 'text', text: 'None of the changes that were tried would.' }] : [];
   const rows = options.map((option) => [
-    describeOption(option),
-    [...new Set(option.changes.map(({ effort }) => EFFORT_WORDS[effort]))].join(', '),
+    [`${describeOption(option)}.`, ...option.changes.flatMap(({ caveat }) => caveat ?? [])].join(' '),
+    [...new Set(option.changes.map(({ effort }) => effort))].join(', '),
     describeCounts(option.recommended).replace('application ', ''),
   ]);
-  const caveats = options.flatMap(({ changes }) => changes.flatMap(({ caveat }) => caveat ?? []));
-  return [...table(['Change, tried in the simulator', 'Takes', 'Then needs'], rows), ...list([...new Set(caveats)])];
+  return table(['Change, tried in the simulator', 'Kind', 'Then needs'], rows);
 }
 
 function stressBlocks({ recommended, prediction, serverLost, twiceTheTraffic: twice, model }: Plan): Block[] {
@@ -134,7 +132,13 @@ export function planSections(plan: Plan): Section[] {
     { title: 'What to provide', blocks: needsBlocks(plan) },
     { title: 'The count holds only with these', blocks: list(conditions.map(({ text }) => text)) },
     { title: 'What would narrow it', blocks: questionBlocks(plan) },
-    { title: 'Headroom', blocks: uses.length > 0 ? [useBars(uses, planning.maxUtilization)] : [] },
+    {
+      title: 'Headroom',
+      blocks:
+        uses.length > 0
+          ? [useBars(uses, planning.maxUtilization, conditions.length > 0 ? 'those changes made' : 'every server up')]
+          : [],
+    },
     { title: recommended ? 'What would save servers' : 'What would work', blocks: optionBlocks(plan) },
     { title: 'If things go worse', blocks: stressBlocks(plan) },
     { title: 'Over time', detail: true, blocks: predictionBlocks(plan) },

@@ -16,7 +16,7 @@ import { perform, withSettingsFiles } from './model-input.ts';
 import { writeReport } from './report.ts';
 
 const PLAN_FILE = 'plan.json';
-const OTHER_FILES = ['report.html', 'report.md', 'plan.csv'];
+const OTHER_FILES = ['report.html', 'report.json', 'report.md', 'plan.csv'];
 
 /** `config` comes back with the limits of server.xml and Spring's files in it. */
 export async function makePlan(given: Config, job: Job = {}): Promise<{ plan: Plan; config: Config }> {
@@ -25,12 +25,10 @@ export async function makePlan(given: Config, job: Job = {}): Promise<{ plan: Pl
 }
 
 /** An earlier plan is replaced, and the user is told. Anything else of the same name is left alone. */
-function createPlanDirectory(out: string | undefined, { progress }: Job = {}): string {
-  const dir = createRunDirectory(out);
+function checkDirectory(dir: string, { progress }: Job): void {
   const taken = OTHER_FILES.find((name) => existsSync(join(dir, name)));
   if (existsSync(join(dir, PLAN_FILE))) progress?.say(`Replacing the plan in ${dir}`);
   else if (taken) throw new UsageError(`${join(dir, taken)} is not from a plan. Move it, or give another --out.`);
-  return dir;
 }
 
 export interface PlanOptions extends Job {
@@ -52,8 +50,9 @@ export interface PlanResult {
 
 /** Makes the plan, and writes it as HTML, Markdown, CSV and JSON. */
 export async function reportPlan(given: Config, { outDir, verify, ...options }: PlanOptions = {}): Promise<PlanResult> {
+  if (outDir) checkDirectory(outDir, options);
   const { plan, config } = await makePlan(given, options);
-  const dir = createPlanDirectory(outDir, options);
+  const dir = createRunDirectory(outDir);
   const verifying = { ...options, outDir: join(dir, `verify-${newRunId()}`) };
   const verification =
     verify && plan.recommended ? await (await import('./verify.ts')).verifyPlan(plan, verifying) : undefined;

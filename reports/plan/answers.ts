@@ -28,7 +28,7 @@ function leftOut({ unsizedTiers }: Plan): string {
 }
 
 export function planHeadline(plan: Plan): string {
-  const { recommended, obstacle, uncertainty, basis, peak } = plan;
+  const { recommended, obstacle, uncertainty, basis, peak, conditions } = plan;
   const rate = `${formatNumber(peak.requestsPerSecond)} requests/s`;
   if (!recommended) {
     const cause =
@@ -39,7 +39,8 @@ export function planHeadline(plan: Plan): string {
   const range = low < high && recommended.appServers ? ` (range ${formatCount(low)} to ${formatCount(high)})` : '';
   const counts = describeCounts(recommended).replace(/servers?/, `$&${range}`) || 'The database holds';
   const lead = basis === 'estimate' ? 'A cautious estimate: ' : '';
-  return `${lead}${counts} for a peak of ${rate}.${leftOut(plan)}`;
+  const provided = conditions.length > 0 ? `, once ${plural(conditions.length, 'change is', 'changes are')} made` : '';
+  return `${lead}${counts} for a peak of ${rate}${provided}.${leftOut(plan)}`;
 }
 
 function countAnswer({ recommended, obstacle, minimum, forUtilization, planning, redis, cost }: Plan): Answer {
@@ -58,7 +59,8 @@ function countAnswer({ recommended, obstacle, minimum, forUtilization, planning,
 
 function holdAnswer({ prediction, conditions }: Plan): Answer {
   const { servedShare, latencyMs } = prediction.summary;
-  const provided = conditions.length > 0 ? `Only if ${conditions.map(({ short }) => short).join(', and ')}. ` : '';
+  const provided =
+    conditions.length > 0 ? `Only if ${new Intl.ListFormat('en').format(conditions.map(({ short }) => short))}. ` : '';
   return {
     question: 'Will it hold?',
     answer: prediction.verdict === 'fail' ? 'No' : conditions.length > 0 ? 'With changes' : 'Yes',
@@ -84,7 +86,7 @@ function sureAnswer({ basis, uncertainty, system, inputs }: Plan): Answer {
   const guesses = inputs.filter(({ source }) => source === 'assumed').length;
   const grounds = {
     measured: `Going by ${system}.`,
-    configured: `Going by ${system}. \`calibrate\` would measure them.`,
+    configured: `Going by ${system}. \`calibrate\` would measure the costs.`,
     estimate: `It rests on ${plural(guesses, 'assumed figure')}.`,
   }[basis];
   const odds = uncertainty ? ` The odds that it is enough are ${formatOdds(uncertainty.odds)}.` : '';
@@ -96,7 +98,9 @@ function questionsAnswer({ uncertainty }: Plan): Answer[] {
   if (!uncertainty?.questions.length) return [];
   const { questions } = uncertainty;
   const detail = questions.map(({ question }) => question).join(' ');
-  return [{ question: 'What would narrow it most?', answer: plural(questions.length, 'answer'), detail }];
+  return [
+    { question: 'What would narrow it most?', answer: `Knowing ${questions[0]!.key.replace(/.*\./, '')}`, detail },
+  ];
 }
 
 function optionAnswer({ recommended, options: [best] }: Plan): Answer[] {
@@ -105,12 +109,9 @@ function optionAnswer({ recommended, options: [best] }: Plan): Answer[] {
     return recommended
       ? []
       : [{ question, answer: 'Less traffic, or a looser SLO', detail: 'No change that was tried was enough.' }];
-  const answer =
-    best.changes.length > 1 ? plural(best.changes.length, 'change') : `One ${EFFORT_WORDS[best.changes[0]!.effort]}`;
+  const answer = best.changes.map(({ key, shown }) => `${key.replace(/.*\./, '')} ${shown}`).join(', ');
   return [{ question, answer, detail: `${describeOption(best)}. Then it takes ${describeCounts(best.recommended)}.` }];
 }
-
-export const EFFORT_WORDS = { setting: 'setting', deployment: 'deployment change', code: 'code change' };
 
 export function planAnswers(plan: Plan): Answer[] {
   const questions = questionsAnswer(plan);

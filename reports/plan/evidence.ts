@@ -3,16 +3,19 @@ import { formatInput, type Input, isRange } from '../../capacity/inputs.ts';
 import { RESOURCES, type Use } from '../../capacity/resources.ts';
 import { formatNumber, formatShare } from '../../core/format.ts';
 import type { Bars, Section } from '../document.ts';
-import { percent } from './answers.ts';
+import { capitalized, percent } from './answers.ts';
 
-export function useBars(uses: Use[], maxUtilization: number): Bars {
+export function useBars(uses: Use[], maxUtilization: number, state = 'every server up'): Bars {
   return {
     type: 'bars',
-    title: 'Use at the peak rate, with every server up',
+    title: `Use at the peak rate, with ${state}`,
     bars: uses.map(({ resource, used, capacity, utilization }) => {
-      const headroom = utilization < 1 ? `, ${percent(1 - utilization)} free` : '';
       const amounts = `${formatNumber(used)} of ${formatNumber(capacity)} ${RESOURCES[resource].unit}`;
-      return { label: resource, value: utilization, text: `${percent(utilization)}: ${amounts}${headroom}` };
+      return {
+        label: capitalized(RESOURCES[resource].words),
+        value: utilization,
+        text: `${amounts} (${percent(utilization)})`,
+      };
     }),
     limit: { value: maxUtilization, label: `limit: ${formatShare(maxUtilization)}` },
   };
