@@ -26,14 +26,18 @@ export interface Rehearsal {
   plan: Plan;
 }
 
+const OPEN_SECTIONS = ['What to provide', 'Headroom', 'Beside the rule of thumb', 'What would work'];
 const RUN_WORDS = { pass: 'The sale held.', fail: 'The sale did not hold.', inconclusive: 'The run proved nothing.' };
 
-function countAnswer({ recommended, obstacle, ruleOfThumb, planning, system, peak }: Plan): Answer {
-  const question = `How many servers for ${formatCount(peak.requestsPerSecond)} requests/s?`;
-  const grounds = `The rule of thumb says ${describeCounts(ruleOfThumb)}. Ours goes by ${system}.`;
-  if (!recommended) return { question, answer: 'No count works', detail: `${obstacle?.reason} ${grounds}` };
-  const margin = `Under ${formatShare(planning.maxUtilization)} use, with ${formatCount(planning.spares)} spare.`;
-  return { question, answer: describeCounts(recommended).replace('application ', ''), detail: `${margin} ${grounds}` };
+/** The subtitle names the system and the machine. */
+function countAnswer({ recommended, obstacle, ruleOfThumb, planning, peak }: Plan): Answer {
+  const question = 'How many servers?';
+  const rule = `The rule of thumb says ${describeCounts(ruleOfThumb)}.`;
+  if (!recommended) return { question, answer: 'No count works', detail: `${obstacle?.reason} ${rule}` };
+  const detail =
+    `For ${formatCount(peak.requestsPerSecond)} requests/s, under ${formatShare(planning.maxUtilization)} use and ` +
+    `with ${formatCount(planning.spares)} spare, as measured on the system and machine named above. ${rule}`;
+  return { question, answer: describeCounts(recommended).replace('application ', ''), detail };
 }
 
 function bottleneckAnswers({ bottleneck, uses }: Plan): Answer[] {
@@ -52,6 +56,10 @@ export function rehearsalReport({ verdict, run, plan, prediction, calibration, s
   });
   // The page's time axis is the run's, so the plan's own simulated sale is left to the what-if controls.
   const planned = planSections(plan).filter(({ title }) => title !== 'Over time');
-  const evidence = [...planned, ...calibrationSections(calibration)].map((section) => ({ ...section, detail: true }));
+  const evidence = [...planned, ...calibrationSections(calibration)].map((section) => ({
+    ...section,
+    detail: true,
+    folded: !OPEN_SECTIONS.includes(section.title),
+  }));
   return withWhatIf({ ...report, verdict, sections: [...report.sections, ...evidence] }, sizing, plan);
 }

@@ -1,4 +1,4 @@
-// A sample file is a sequence of little-endian records, each starting with its tag. docs/run-directory.md has the layout.
+// A sample file is a sequence of little-endian records, each starting with its tag. docs/runs.md has the layout.
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { UsageError } from '../core/errors.ts';
 import { OTHER_LABEL, type Sample, type Sink, type UserEnd } from '../core/sample.ts';

@@ -22,7 +22,7 @@ test('rehearse sells the stock, audits it, and sizes for the peak that it is giv
   expect(json).toMatchObject({ requestsPerSecond: 5000, ruleOfThumb: { appServers: 5 } });
   expect(json.recommended.appServers).toBeGreaterThanOrEqual(2);
   expect(json.prediction.users).toBe(json.summary.users);
-  expect(readFileSync(json.report, 'utf8')).toContain('How many servers for 5,000 requests/s?');
+  expect(readFileSync(json.report, 'utf8')).toContain('For 5,000 requests/s');
 });
 
 test.each(['node', 'k6'])('Ctrl-C on %s leaves no process, and a partial run that opens', async (driver) => {
