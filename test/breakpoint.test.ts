@@ -17,15 +17,16 @@ function fileFor(url, more = {}) {
 
 test('restocks before each trial, drains after an overload, and repeats both ends', async () => {
   const { url, restocks } = await startWorkerPool(10, 50);
-  // 500/s for a second leaves 1.5 s of work, most of it for users who have left.
+  // 360/s for a second leaves 800 ms of work, much of it for users who have left.
   const args = fileFor(url, {
-    client: { timeout: '800ms' },
-    traffic: { arrivals: 'even', stages: [{ rate: 500, duration: '1s' }] },
+    client: { timeout: '500ms' },
+    traffic: { arrivals: 'even', stages: [{ rate: 360, duration: '1s' }] },
   });
   const { json, exitCode } = await stampedeJson([...args, '--duration', '1s', '--precision', '100%']);
   expect(json.trials.length).toBeGreaterThan(3);
-  expect(restocks.length).toBeGreaterThan(json.trials.length + 1);
-  expect(json.passRate).toBeLessThanOrEqual(250);
+  // One more for the light first run, and at least one for a look at whether it has drained.
+  expect(restocks()).toBeGreaterThan(json.trials.length + 1);
+  expect(json.passRate).toBeLessThanOrEqual(180);
   expect(json.trials.filter(({ rate }) => rate === json.passRate).length).toBeGreaterThan(1);
   expect(exitCode).toBe({ pass: 0, inconclusive: 3 }[json.verdict]);
   expect(existsSync(json.report)).toBe(true);
@@ -54,6 +55,6 @@ test('a target that serves nobody fails at once, and says how', async () => {
 test('a duration with no unit is refused before anything is sent', async () => {
   const { url, restocks } = await startWorkerPool(10, 50);
   const { exitCode, stderr } = await stampede([...fileFor(url), '--duration', '5']);
-  expect([exitCode, restocks]).toEqual([2, []]);
+  expect([exitCode, restocks()]).toEqual([2, 0]);
   expect(stderr).toMatch(/--duration 5 has no unit/);
 });

@@ -4,16 +4,16 @@ import { onTestFinished } from 'vitest';
 
 /**
  * A server with a few workers that each take a fixed time, and an unbounded queue. It books its workers by arithmetic,
- * so its capacity is exact however late its timers fire. `/restock` is answered at once, and notes the backlog.
+ * so its capacity is exact however late its timers fire. `/restock` is answered at once, and counted.
  */
 export async function startWorkerPool(workers, serviceMs) {
   const freeAtMs = Array(workers).fill(0);
-  const restocks = [];
+  let restocks = 0;
   const server = createServer((request, response) => {
     const nowMs = performance.now();
     const worker = freeAtMs.indexOf(Math.min(...freeAtMs));
     if (request.url === '/restock') {
-      restocks.push({ backlogMs: Math.max(0, freeAtMs[worker] - nowMs) });
+      restocks++;
       return response.end();
     }
     if (request.url !== '/') return response.writeHead(401).end();
@@ -22,5 +22,5 @@ export async function startWorkerPool(workers, serviceMs) {
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, restocks };
+  return { url: `http://127.0.0.1:${server.address().port}`, restocks: () => restocks };
 }
