@@ -22,6 +22,8 @@ export interface Answer {
   /** A few words, set large: `9 servers`. The reasons go in `detail`. */
   answer: string;
   detail?: string;
+  /** Marks the answer as good, bad or open, where the words alone do not say. */
+  verdict?: Verdict | undefined;
 }
 
 export interface Section {

@@ -124,7 +124,7 @@ export const CASES: Case[] = [
     size: RATE,
     isLive: true,
     prepare: (rate, bench) =>
-      `compare ${bench.url} ${bench.url}/ --config ${loadFile(rate, bench)} --runs 2 --driver node`,
+      `compare ${bench.url} ${bench.url}/ --config ${loadFile(rate, bench)} --runs 3 --driver node`,
   },
   {
     name: 'breakpoint',

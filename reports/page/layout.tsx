@@ -22,10 +22,17 @@ export function Answers({ answers }: { answers: Answer[] }): JSX.Element | null 
   if (answers.length === 0) return null;
   return (
     <dl class="answers" style={{ '--columns': answers.length <= 4 ? answers.length : answers.length <= 6 ? 3 : 4 }}>
-      {answers.map(({ question, answer, detail }) => (
-        <div>
+      {answers.map(({ question, answer, detail, verdict }) => (
+        <div class={verdict}>
           <dt>{question}</dt>
-          <dd class={answer.length > LONG_ANSWER ? 'answer long' : 'answer'}>{answer}</dd>
+          <dd class={answer.length > LONG_ANSWER ? 'answer long' : 'answer'}>
+            {verdict && (
+              <span class="sign" aria-hidden="true">
+                {VERDICT_SIGNS[verdict]}{' '}
+              </span>
+            )}
+            {answer}
+          </dd>
           {detail && <dd class="note">{prose(detail)}</dd>}
         </div>
       ))}

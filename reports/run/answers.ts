@@ -2,8 +2,9 @@
 import type { Assessment } from '../../core/evidence.ts';
 import { formatCount, formatMs, formatNumber, formatShare, plural } from '../../core/format.ts';
 import type { Summary } from '../../core/summary.ts';
-import type { Check } from '../../core/verdict.ts';
+import type { Check, Verdict } from '../../core/verdict.ts';
 import type { Answer } from '../document.ts';
+import { worstFirst } from '../text.ts';
 import { firstExhausted } from './signals.ts';
 import type { Upturn } from './upturn.ts';
 
@@ -48,27 +49,41 @@ export function headlineOf(assessment: Assessment): string {
   return check ? `${lead}. ${sentence(check.message.replace(/(?<=\.) .*/s, ''))}` : `${lead}.`;
 }
 
-export function servedAnswer({ summary }: Assessment): Answer {
+/** The worst verdict among the objectives of one unit. undefined where none was set. */
+function objectiveVerdict(checks: Check[], unit: Check['unit']): Verdict | undefined {
+  return worstFirst(checks.filter((check) => check.kind === 'objective' && check.unit === unit))[0]?.verdict;
+}
+
+export function servedAnswer({ summary, checks }: Assessment): Answer {
   const { users, requests, errors, servedShare, requestsPerSecond } = summary;
   const rate = requestsPerSecond === null ? '' : `, ${formatNumber(requestsPerSecond)} a second on average`;
   const failed = errors === null ? '' : ` ${errors === 0 ? 'None' : formatCount(errors)} went unserved.`;
   return {
     question: users === null ? 'Were requests served?' : 'Was everyone served?',
+    verdict: objectiveVerdict(checks, 'share'),
     answer: servedShare === null ? 'Unavailable' : `${formatShare(servedShare)} served`,
     detail: `${plural(requests, 'request')}${users === null ? '' : ` from ${plural(users, 'user')}`}${rate}.${failed}`,
   };
 }
 
-export function speedAnswer({ summary: { latencyMs } }: Assessment, upturn: Upturn | undefined): Answer {
+export function speedAnswer({ summary: { latencyMs }, checks }: Assessment, upturn: Upturn | undefined): Answer {
   const question = 'How fast?';
   const tail = (['p99', 'p95', 'p90', 'mean'] as const).find((key) => latencyMs[key] !== null);
   if (!tail) return { question, answer: 'Unavailable', detail: 'No served step was timed.' };
+  const missed = checks.find(({ kind, unit, verdict }) => kind === 'objective' && unit === 'ms' && verdict === 'fail');
   const details = [
+    // Fast sold-out answers can hide slow purchases behind a good overall figure.
+    missed?.name !== tail && missed?.message,
     latencyMs.p50 !== null && `Half took ${formatMs(latencyMs.p50)} or less.`,
     latencyMs.max !== null && `The slowest took ${formatMs(latencyMs.max)}.`,
     upturn && `Latency turned upward at ${formatNumber(upturn.timeMs / 1000)} s.`,
   ];
-  return { question, answer: `${tail} ${formatMs(latencyMs[tail])}`, detail: details.filter(Boolean).join(' ') };
+  return {
+    question,
+    verdict: objectiveVerdict(checks, 'ms'),
+    answer: `${tail} ${formatMs(latencyMs[tail])}`,
+    detail: details.filter(Boolean).join(' '),
+  };
 }
 
 export function stockAnswer({ audit, checks, manifest }: Assessment): Answer | undefined {
@@ -78,10 +93,12 @@ export function stockAnswer({ audit, checks, manifest }: Assessment): Answer | u
     return isUnaudited ? { question, answer: 'Not checked', detail: 'No audit was set up.' } : undefined;
   }
   const findings = checks.filter(({ kind, verdict }) => kind === 'audit' && verdict !== 'pass');
-  const word = findings.some(({ verdict }) => verdict === 'fail') ? 'No' : findings.length > 0 ? 'Not proven' : 'Yes';
+  const verdict = worstFirst(findings)[0]?.verdict ?? 'pass';
+  const word = { pass: 'Yes', fail: 'No', inconclusive: 'Not proven' }[verdict];
   const result = findings.length > 0 ? `See: ${findings.map(({ name }) => name).join(', ')}` : 'The audit passed';
   return {
     question,
+    verdict,
     answer: `${word}, ${formatCount(audit.unitsSold)} sold`,
     detail: `${plural(audit.stock, 'unit')} on sale, ${plural(audit.orders, 'order')} for ${plural(audit.buyers, 'buyer')}. ${result}.`,
   };
@@ -98,7 +115,7 @@ export function confidenceAnswer(assessment: Assessment): Answer {
   const { findings, unchecked, latenessMs } = assessment;
   const question = 'How sure are we?';
   const doubt = findings.find(({ kind }) => kind === 'validity');
-  if (doubt) return { question, answer: 'Not sure', detail: sentence(doubt.message) };
+  if (doubt) return { question, verdict: 'inconclusive', answer: 'Not sure', detail: sentence(doubt.message) };
   if (isSimulated(assessment))
     return { question, answer: 'A prediction', detail: "Simulated from the file's figures. No load was sent." };
   const details = [
