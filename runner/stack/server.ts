@@ -1,5 +1,5 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import getPort from 'get-port';
 import { UsageError } from '../../core/errors.ts';
 import { type Child, spawnWatched } from './child.ts';
@@ -58,6 +58,8 @@ export class Server {
     child.once('exit', () => (this.child = undefined));
     const giveUp = (): void => void child.kill('SIGKILL');
     const timer = setTimeout(giveUp, START_TIMEOUT_MS);
+    // Many servers may start at once on one signal.
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener('abort', giveUp);
     const isReady = await new Promise<boolean>((resolve) => {
       for (const stream of [child.stdout, child.stderr]) {
