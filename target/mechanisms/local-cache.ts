@@ -36,7 +36,8 @@ export class LocalCache {
   /** An expired figure is still served while one refresh runs, so an expiry sends one query however many ask. */
   status(sale: Sale): SaleStatus | Promise<SaleStatus> {
     const stock = this.stocks.get(sale);
-    if (!stock) return (this.options ? this.refresh(sale) : sale.readStock()).then((read) => this.describe(sale, read));
+    if (!stock)
+      return (this.options ? this.refresh(sale) : sale.readStock('selling')).then((read) => this.describe(sale, read));
     if (this.options && !sale.finished && performance.now() >= stock.expiresMs) {
       stock.expiresMs = performance.now() + this.options.stockTtlMs;
       this.refresh(sale).catch((error) => noteFailure('refreshing stock', error));

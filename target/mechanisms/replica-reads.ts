@@ -9,12 +9,18 @@ const REPLICA_TIMEOUT_MS = 500;
 
 const reads = counters('order_reads', 'Orders shown, by where they were found.', 'source');
 
-export interface ShownOrder {
+interface OrderRow {
   orderId: string;
   itemId: string;
   committedAtMs: number;
-  /** `booking` means that the win has not reached the order database yet. */
-  source: 'replica' | 'primary' | 'booking';
+}
+
+/** `booking` means that the win has not reached the order database yet. */
+type Source = 'replica' | 'primary' | 'booking';
+
+function lookIn(table: string, itemColumn: string): string {
+  return `SELECT order_id AS orderId, ${itemColumn} AS itemId, committed_ms AS committedAtMs
+    FROM ${table} WHERE buyer = ? AND order_id = ?`;
 }
 
 /** Shows an order from the replica, and looks further only when the replica lacks the buyer's own. */
@@ -26,44 +32,44 @@ export class ReplicaReads {
   ) {}
 
   /** `sale` is the sale that the order's id names, if any. */
-  async find(buyer: string, orderId: string, sale: Sale | undefined): Promise<ShownOrder | undefined> {
-    const { primary, replica } = this.orders.shardOf(buyer);
+  async find(
+    buyer: string,
+    orderId: string,
+    sale: Sale | undefined,
+  ): Promise<(OrderRow & { source: Source }) | undefined> {
     let failure: unknown;
-    const look = async (
-      source: ShownOrder['source'],
-      database: Database,
-      table: string,
-      item: string,
-    ): Promise<ShownOrder | undefined> => {
-      const [row] = await database
-        .rows<Omit<ShownOrder, 'source'>>(
-          `SELECT order_id AS orderId, ${item} AS itemId, committed_ms AS committedAtMs
-           FROM ${table} WHERE buyer = ? AND order_id = ? ${table === 'bookings' ? 'AND sale_id = ?' : ''}`,
-          [buyer, orderId, sale?.id],
-          source === 'replica' ? REPLICA_TIMEOUT_MS : undefined,
-        )
-        .catch((error) => {
-          noteFailure(`reading orders from the ${source}`, error);
-          if (source !== 'replica') failure = error;
-          return [];
-        });
-      if (row) reads(source).value++;
-      return row && { ...row, source };
-    };
-    const inHolding = async (): Promise<ShownOrder | undefined> => {
-      if (!sale) return look('booking', this.shop, 'product_bookings', 'product_id');
-      await sale.relocate();
-      return look('booking', sale.home.jobs, 'bookings', 'sale_id');
-    };
-
-    const order =
-      (this.isOn && replica ? await look('replica', replica, 'orders', 'item_id') : undefined) ??
-      (await look('primary', primary, 'orders', 'item_id')) ??
-      (await inHolding()) ??
-      // The drain may have moved it between the last two looks.
-      (failure ? undefined : await look('primary', primary, 'orders', 'item_id'));
+    for (const [source, look] of this.places(buyer, orderId, sale)) {
+      const [row] = await look().catch((error) => {
+        noteFailure(`reading an order from its ${source}`, error);
+        if (source !== 'replica') failure = error;
+        return [];
+      });
+      if (!row) continue;
+      reads(source).value++;
+      return { ...row, source };
+    }
     // "No such order" needs every store's word.
-    if (!order && failure) throw failure;
-    return order;
+    if (failure) throw failure;
+    return undefined;
+  }
+
+  private *places(
+    buyer: string,
+    orderId: string,
+    sale: Sale | undefined,
+  ): Generator<[Source, () => Promise<OrderRow[]>]> {
+    const { primary, replica } = this.orders.shardOf(buyer);
+    const key = [buyer, orderId];
+    const inOrders = lookIn('orders', 'item_id');
+    if (this.isOn && replica) yield ['replica', () => replica.rows(inOrders, key, REPLICA_TIMEOUT_MS)];
+    yield ['primary', () => primary.rows(inOrders, key)];
+    if (sale) {
+      const inBookings = `${lookIn('bookings', 'sale_id')} AND sale_id = ?`;
+      yield ['booking', () => sale.relocate().then(() => sale.home.selling.rows(inBookings, [...key, sale.id]))];
+    } else {
+      yield ['booking', () => this.shop.rows(lookIn('product_bookings', 'product_id'), key)];
+      // The drain deletes these, and may have done so between the last two looks.
+      yield ['primary', () => primary.rows(inOrders, key)];
+    }
   }
 }

@@ -60,13 +60,13 @@ export class Monitor {
   }
 
   private async raise(name: SignalName, detail: string): Promise<void> {
-    const isKnown = this.raised.has(name);
+    const [isKnown, isAnnounced] = [this.raised.has(name), this.unrecorded.has(name)];
     this.raised.add(name);
     const isFirst = await this.record(name).catch(() => {
       this.unrecorded.add(name);
-      return true;
+      return !isKnown;
     });
-    if (isFirst && !isKnown) this.announce(name, true, detail);
+    if (isFirst && !isAnnounced) this.announce(name, true, detail);
   }
 
   /** Says whether the alert is new to the fleet. */

@@ -16,7 +16,7 @@ export async function readLedger(
   const { id, stock, startsAtMs, endsAtMs } = sale.terms;
   await sale.relocate();
   // Until a move has opened the hot copy, the main one is the whole truth.
-  const site = (await readSale(sale.home, id))?.placement === 'arriving' ? stores.main : sale.home;
+  const site = (await readSale(sale.home.jobs, id))?.placement === 'arriving' ? stores.main : sale.home;
 
   const { sold, undrained, bookings } = await site.jobs.session(async (query) => {
     await query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');

@@ -1,5 +1,6 @@
 import { SingleFlight } from '../bounds/single-flight.ts';
 import { SetupError, type StrategyName } from '../settings.ts';
+import type { Database } from '../stores/database.ts';
 import type { Site, Stores } from '../stores/stores.ts';
 
 const PAGE_SIZE = 2000;
@@ -34,8 +35,8 @@ export interface Booking {
 
 export const BOOKING_COLUMNS = 'buyer, unit, order_id AS orderId, committed_ms AS committedAtMs';
 
-export async function readSale(site: Site, id: string): Promise<SaleRow | undefined> {
-  return (await site.jobs.rows<SaleRow>(`SELECT ${SALE_COLUMNS} FROM sales WHERE id = ?`, [id]))[0];
+export async function readSale(database: Database, id: string): Promise<SaleRow | undefined> {
+  return (await database.rows<SaleRow>(`SELECT ${SALE_COLUMNS} FROM sales WHERE id = ?`, [id]))[0];
 }
 
 /** The routing layer: the main database's row says where a sale is sold. */
@@ -96,20 +97,20 @@ export class Sale {
     return row?.count ?? 0;
   }
 
-  async readStock(): Promise<Stock> {
+  async readStock(pool: 'jobs' | 'selling' = 'jobs'): Promise<Stock> {
     const { home } = this;
     const sold = this.countsInDatabase ? 'sold' : '(SELECT COUNT(*) FROM bookings WHERE sale_id = sales.id)';
-    const [row] = await home.jobs.rows<Pick<SaleRow, 'sold' | 'placement'> & { paused: number }>(
+    const [row] = await home[pool].rows<Pick<SaleRow, 'sold' | 'placement'> & { paused: number }>(
       `SELECT ${sold} AS sold, paused, placement FROM sales, sale_switch WHERE sales.id = ?`,
       [this.id],
     );
     if (row?.placement === 'fenced' || row?.placement === 'gone') await this.relocate();
-    return this.home === home ? { sold: row?.sold ?? 0, paused: Boolean(row?.paused) } : this.readStock();
+    return this.home === home ? { sold: row?.sold ?? 0, paused: Boolean(row?.paused) } : this.readStock(pool);
   }
 
   relocate(): Promise<void> {
     return this.lookups.run(this.id, async () => {
-      const row = await readSale(this.stores.main, this.id);
+      const row = await readSale(this.stores.main.jobs, this.id);
       if (row) this.home = homeOf(row, this.stores);
     });
   }

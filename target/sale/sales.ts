@@ -39,7 +39,8 @@ export class Sales {
   async find(id: string): Promise<Seller | undefined> {
     if (this.sellers.has(id) || this.missing.has(id) || !isId(id)) return this.known(id);
     return this.loads.run(id, async () => {
-      const row = await readSale(this.parts.stores.main, id);
+      // Anyone can ask for ids that do not exist, so this stays off the pool that the jobs and the switch use.
+      const row = await readSale(this.parts.stores.shop, id);
       if (!row) this.missing.set(id, true);
       return row && this.adopt(row);
     });

@@ -56,6 +56,7 @@ function discard(connection: PoolConnection): void {
 export class Database {
   private readonly pool: Pool;
   private readonly limiter: Limiter;
+  private readonly setUp = new WeakSet<PoolConnection>();
 
   constructor(private readonly options: PoolOptions) {
     const { url, database, label, size, maxWaiting = 1000, maxWaitMs = 2000 } = options;
@@ -67,25 +68,14 @@ export class Database {
       connectTimeout: CONNECT_TIMEOUT_MS,
       supportBigNumbers: true,
     });
-    this.pool.on('connection', (connection) => {
-      for (const sql of SESSION_SETUP) connection.query(sql, (error) => error && discard(connection));
-    });
   }
 
   /** Lends one connection. After any error it is closed, since it could be in mid-transaction. */
   session<T>(work: (query: Query) => Promise<T>, timeoutMs = TIMEOUT_MS): Promise<T> {
     return this.limiter.run(async () => {
       const connection = await this.connect();
-      const sent = queries(this.options.label);
-      const query: Query = (sql, values) =>
-        new Promise((resolve, reject) => {
-          sent.value++;
-          connection.query({ sql, values, timeout: timeoutMs }, (error, result) =>
-            error ? reject(error) : resolve(result as never),
-          );
-        });
       try {
-        const result = await work(query);
+        const result = await work(this.queryOn(connection, timeoutMs));
         connection.release();
         return result;
       } catch (error) {
@@ -119,13 +109,30 @@ export class Database {
     return new Promise((resolve) => this.pool.end(() => resolve()));
   }
 
+  private queryOn(connection: PoolConnection, timeoutMs: number): Query {
+    const sent = queries(this.options.label);
+    return (sql, values) =>
+      new Promise((resolve, reject) => {
+        sent.value++;
+        connection.query({ sql, values, timeout: timeoutMs }, (error, result) =>
+          error ? reject(error) : resolve(result as never),
+        );
+      });
+  }
+
   private async connect(): Promise<PoolConnection> {
+    let connection: PoolConnection | undefined;
     try {
       await this.options.prepare?.();
-      return await new Promise((resolve, reject) =>
-        this.pool.getConnection((error, connection) => (error ? reject(error) : resolve(connection))),
+      connection = await new Promise<PoolConnection>((resolve, reject) =>
+        this.pool.getConnection((error, lent) => (error ? reject(error) : resolve(lent))),
       );
+      if (this.setUp.has(connection)) return connection;
+      for (const sql of SESSION_SETUP) await this.queryOn(connection, CONNECT_TIMEOUT_MS)(sql);
+      this.setUp.add(connection);
+      return connection;
     } catch (error) {
+      if (connection) discard(connection);
       throw new Refused(`no connection in the ${this.options.label} pool: ${(error as Error).message}`);
     }
   }
