@@ -47,8 +47,9 @@ export function trendReport(trend: Trend): Report {
     formatRatio(after / before),
     isWorse ? 'worse' : 'better',
   ]);
-  const columns = ['Began at', 'Metric', 'Before', 'After', 'Change', 'For'];
+  const columns = ['Began at', 'Metric', 'Before', 'After', 'Change', 'Result'];
   const changes: Section[] = rows.length > 0 ? [{ title: 'Changes', blocks: [{ type: 'table', columns, rows }] }] : [];
+  const charts = metrics.toSorted((a, b) => b.shifts.length - a.shifts.length).map((each) => chartOf(each, trend));
   const latest = shifts.findLast(({ isWorse }) => isWorse) ?? shifts.at(-1);
   const withoutChange =
     points.length < MIN_POINTS_TO_FIND_A_CHANGE
@@ -61,6 +62,6 @@ export function trendReport(trend: Trend): Report {
       ? `The ${latest.metric.name} changed by ${formatRatio(latest.after / latest.before)}, beginning at ${latest.label}.`
       : withoutChange,
     answers: [],
-    sections: [...changes, { title: 'History', detail: true, blocks: metrics.map((each) => chartOf(each, trend)) }],
+    sections: [...changes, { title: 'History', detail: true, blocks: charts }],
   };
 }

@@ -3,7 +3,7 @@ import { ENOUGH_RUNS } from '../../core/config/gate.ts';
 import { plural } from '../../core/format.ts';
 import type { Check } from '../../core/verdict.ts';
 import { studentCritical, studentTail } from '../student.ts';
-import { blocked, type Difference, mean, welch } from './difference.ts';
+import { blocked, despiteOutliers, type Difference, mean, welch } from './difference.ts';
 import { formatMetric, logScale, type Metric } from './metrics.ts';
 
 /** A rise this unlikely by chance, though not unlikely enough to fail, is worth more runs. */
@@ -50,7 +50,12 @@ function runsToDecide({ estimate, standardError }: Difference, runs: number, alp
 export function compareMetric(metric: Metric, before: number[], after: number[], rules: Rules): Change {
   const { name, unit, worse } = metric;
   const { log, resolution } = logScale(metric, [...before, ...after]);
-  const difference = (rules.isInterleaved ? blocked : welch)(before.map(log), after.map(log));
+  const difference = despiteOutliers(
+    rules.isInterleaved ? blocked : welch,
+    before.map(log),
+    after.map(log),
+    rules.alpha,
+  );
   const margin = studentCritical(rules.alpha, difference.degrees) * difference.standardError;
   const baseline = Math.exp(mean(before.map(log)));
   const ratio = Math.exp(difference.estimate);

@@ -80,7 +80,10 @@ export function acrossRuns(runs: CheckedRun[]): Check[] {
     } = decisive(seen);
     const passed = seen.filter(({ verdict }) => verdict === 'pass').length;
     const which = isMiddle ? 'the middle run' : 'the worst run';
-    const tally = ` That is ${which}, ${run}; ${passed} of ${seen.length} passed.`;
+    const isUnanimous = passed === seen.length && !isMiddle;
+    const tally = isUnanimous
+      ? ` All ${passed} runs passed.`
+      : ` That is ${which}, ${run}; ${passed} of ${seen.length} passed.`;
     const message = runs.length > 1 ? check.message + tally : check.message;
     const values = seen.map(({ value }) => value ?? null);
     const known = values.filter((value) => value !== null);
