@@ -1,11 +1,11 @@
-import { createLogUpdate } from 'log-update';
 import type { Job, Progress } from '../core/progress.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
 
 const PLAIN_LINE_EVERY_MS = 5000;
 const REPEATED_SIGNAL_MS = 1000;
 
-function liveProgress(): Progress & { end(): void } {
+async function liveProgress(): Promise<Progress & { end(): void }> {
+  const { createLogUpdate } = await import('log-update');
   const live = createLogUpdate(process.stderr, { showCursor: true });
   return {
     say(line) {
@@ -34,7 +34,7 @@ function plainProgress(): Progress & { end(): void } {
 
 /** Runs a workflow with progress on standard error. The first Ctrl-C asks it to stop, and a second exits at once. */
 export async function runJob<T>(work: (job: Job) => Promise<T>): Promise<T> {
-  const progress = process.stderr.isTTY ? liveProgress() : plainProgress();
+  const progress = process.stderr.isTTY ? await liveProgress() : plainProgress();
   const controller = new AbortController();
   let firstSignalMs: number | undefined;
   const interrupt = (): void => {

@@ -8,6 +8,8 @@ import type { Driver, Generator, GeneratorEnd, Load } from '../generator.ts';
 export interface Assignment {
   load: Load;
   samplePath: string;
+  /** Takes the samples of the warm-up, which nothing reads. */
+  warmUpPath: string;
   lane: number;
   lanes: number;
 }
@@ -56,6 +58,6 @@ function launch(assignment: Assignment): Generator {
 export const nodeDriver: Driver = {
   name: 'node',
   description: 'the Node driver',
-  launch: async ({ load, count, dir }) =>
-    Array.from({ length: count }, (_, lane) => launch({ load, samplePath: samplePath(dir, lane), lane, lanes: count })),
+  launch: async ({ load, count, dir, scratch }) =>
+    Array.from({ length: count }, (_, lane) => launch({ load, samplePath: samplePath(dir, lane), warmUpPath: samplePath(scratch, lane), lane, lanes: count })),
 };

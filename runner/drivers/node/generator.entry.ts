@@ -14,10 +14,10 @@ const STATUS_EVERY_MS = 250;
 // The parent disconnects to stop the run, and also when it is killed.
 process.on('disconnect', () => process.exit());
 
-const [{ load, samplePath, lane, lanes }] = (await once(process, 'message')) as [Assignment];
+const [{ load, samplePath, warmUpPath, lane, lanes }] = (await once(process, 'message')) as [Assignment];
 const { playbook, env, data } = load;
 const scripts = await importScript(load.scriptPath);
-await warmUp(playbook);
+await warmUp(playbook, warmUpPath);
 process.send?.('ready');
 
 const [cue] = (await once(process, 'message')) as [Cue];
