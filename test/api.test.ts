@@ -1,5 +1,6 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { distPath } from '../runner/paths.ts';
 import { scratch, stampedeJson, writeConfig } from './support/cli.ts';
@@ -37,4 +38,10 @@ test('bad input is a UsageError that names the cause, and a signal stops the wor
   await expect(simulate(FILE, { servers: 0 })).rejects.toBeInstanceOf(UsageError);
   const long = { ...FILE, traffic: { stages: [{ rate: 1000, duration: '24h' }] } };
   await expect(simulate(long, { signal: AbortSignal.abort() })).rejects.toMatchObject({ name: 'AbortError' });
+});
+
+test('the example in docs/api.md prints what it says', async () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync('docs/api.md', 'utf8'));
+  const { stdout } = await execa(process.execPath, ['--input-type=module'], { input: example });
+  expect(example).toContain(`// ${stdout}\n`);
 });

@@ -141,6 +141,10 @@ export const CASES: Case[] = [
   },
   { name: 'serve', isLive: true, prepare: () => 'serve --json' },
   { name: 'drill', isLive: true, prepare: () => 'drill redis-killed' },
-  { name: 'versus', isLive: true, prepare: () => 'versus' },
+  {
+    name: 'versus',
+    isLive: true,
+    prepare: () => 'versus --strategies batched,row-lock --peak 500 --duration 2s --driver node',
+  },
   { name: 'rehearse', isLive: true, prepare: () => 'rehearse --driver node' },
 ];
