@@ -5,7 +5,7 @@ import { plural } from '../core/format.ts';
 import { expectedUsers } from '../core/schedule.ts';
 import type { Summary, Timeline } from '../core/summary.ts';
 import type { Check } from '../core/verdict.ts';
-import type { Fleet, Model } from './model.ts';
+import type { Fleet, JourneyModel, Model } from './model.ts';
 import { latencyLimitMs, type Peak } from './peak.ts';
 import { World } from './simulator/world.ts';
 import { complete, type Work } from './work.ts';
@@ -15,6 +15,7 @@ const REQUESTS = { usual: 100_000, most: 3_000_000 };
 const MIN_PLAYED_STOCK = 100;
 /** A played part sees each hold of a store stretched. That may take up this much of the latency limit. */
 const MAX_STRETCHED_HOLD = 0.01;
+const NEGLIGIBLE_QUEUE = 0.1;
 
 export interface Trial {
   fleet: Fleet;
@@ -30,29 +31,47 @@ export interface Trial {
 export interface TrialOptions {
   /** Servers are alike and get equal shares of the users, so a part of the fleet can stand for the whole. */
   share?: number;
-  /** Stops once too many users are unserved for any ending to pass. The summary then covers only the start. */
+  /** Stops once no ending could pass. The summary then covers only the start. */
   givesUp?: boolean;
 }
 
-/** The smallest part of the fleet that still shows the stock running out and the stores' queues as they are. */
+/** The longest single hold of a store whose queue could matter. */
+function longestHoldMs(model: Model, peak: Peak): number {
+  const { mysql, redis, stock } = model;
+  const commitMs =
+    mysql?.batchSize === 1 && peak.writesPerSecond > 0 ? mysql.lockHoldMs + 1000 / mysql.insertsPerSecond : 0;
+  const sellsOutAtOnce = stock * commitMs < NEGLIGIBLE_QUEUE * latencyLimitMs(model);
+  return Math.max(sellsOutAtOnce ? 0 : commitMs, redis ? 1000 / redis.opsPerSecond : 0);
+}
+
+/** The smallest part of the fleet that still shows the winners' tail and the stores' queues as they are. */
 export function shareToPlay(model: Model, peak: Peak): number {
-  const { mysql, redis, stock, traffic } = model;
+  const { stock, traffic, cost, stepCosts, outcomeCosts } = model;
   const requests = (expectedUsers(traffic.stages) * peak.requestsPerSecond) / peak.usersPerSecond;
-  const holdMs = Math.max(
-    mysql?.batchSize === 1 && peak.writesPerSecond > 0 ? mysql.lockHoldMs + 1000 / mysql.insertsPerSecond : 0,
-    redis ? 1000 / redis.opsPerSecond : 0,
+  const isRandom = [cost, ...stepCosts.values(), ...outcomeCosts.values()].some(
+    ({ distribution = 'fixed' }) => distribution !== 'fixed',
   );
-  const faithful = Math.max(MIN_PLAYED_STOCK / stock, holdMs / (MAX_STRETCHED_HOLD * latencyLimitMs(model)));
+  const faithful = Math.max(
+    isRandom ? MIN_PLAYED_STOCK / stock : 0,
+    longestHoldMs(model, peak) / (MAX_STRETCHED_HOLD * latencyLimitMs(model)),
+  );
   return Math.min(1, Math.max(REQUESTS.usual / requests, Math.min(faithful, REQUESTS.most / requests)));
+}
+
+/** Whether the SLO is missed even if everything still to come goes perfectly. */
+function isHopeless({ model, counts, expectedUsers: users }: World): boolean {
+  // Poisson arrivals may bring more users than expected.
+  const mostUsers = users + 6 * Math.sqrt(users) + 6;
+  const stepsOf = ({ steps }: JourneyModel): number =>
+    steps.reduce((sum, { clicks, times }) => sum + clicks * times, 0);
+  const mostSteps = mostUsers * Math.max(...model.journeys.map(stepsOf));
+  return counts.unservedUsers > (1 - model.slo.servedShare) * mostUsers || counts.stepsOverP99 > 0.01 * mostSteps + 1;
 }
 
 export function* tryFleet(model: Model, fleet: Fleet, { share = 1, givesUp = false }: TrialOptions = {}): Work<Trial> {
   const tally = new Tally();
   const world = new World(model, fleet, tally, Math.ceil(fleet.appServers * share));
-  // Poisson arrivals may bring more users than expected.
-  const mostUsers = world.expectedUsers + 6 * Math.sqrt(world.expectedUsers) + 6;
-  const hopelessUsers = givesUp ? (1 - model.slo.servedShare) * mostUsers : Infinity;
-  while (!world.isOver && world.counts.unservedUsers <= hopelessUsers) {
+  while (!world.isOver && !(givesUp && isHopeless(world))) {
     world.advance();
     yield `Trying ${plural(fleet.appServers, 'server')}: ${world.progress}`;
   }

@@ -1,6 +1,7 @@
 // What a planner should know before signing, though it does not change the count.
 import type { Config } from '../core/config/file.ts';
 import { formatCount, formatMs, formatShare } from '../core/format.ts';
+import { Outcome } from '../core/sample.ts';
 import { scheduleDurationMs } from '../core/schedule.ts';
 import { ASSUMED_P99_MS, isBlankSlate } from './blank-slate.ts';
 import { SCRIPT_NOT_PLAYED } from './load.ts';
@@ -19,7 +20,9 @@ function storeWarnings({ planning }: Config, { uses, model, fleet }: Sizing): st
         : [];
     const limit = formatShare(planning.maxUtilization);
     return isFixed(use.resource) && use.utilization > planning.maxUtilization + 1e-9
-      ? [`${describeUse(use)} The SLO is met, but that is over ${limit}, and no count lowers it.`]
+      ? [
+          `${describeUse(use)} The simulated sale still meets the SLO, but that is over ${limit}, and no count lowers it.`,
+        ]
       : [];
   });
   const connections = fleet.appServers * (model.app?.dbPoolSize ?? 0);
@@ -31,7 +34,7 @@ function storeWarnings({ planning }: Config, { uses, model, fleet }: Sizing): st
 }
 
 function fileWarnings(config: Config, { model, uses }: Sizing): string[] {
-  const { app, client, traffic, journeys, stepCosts } = model;
+  const { app, client, traffic, journeys, stepCosts, outcomeCosts } = model;
   const warnings: string[] = [];
   if (Object.values(config.slo.latencyMs).every((limit) => limit === undefined)) {
     const taken = isBlankSlate(config)
@@ -47,10 +50,23 @@ function fileWarnings(config: Config, { model, uses }: Sizing): string[] {
     warnings.push(
       'Connection slots are sized for the peak rate lasting a whole keepAliveTimeout. This traffic is shorter.',
     );
-  const steps = new Set(journeys.flatMap((journey) => journey.steps.map(({ name }) => name)));
-  for (const name of [...stepCosts.keys()].filter((step) => !steps.has(step)))
-    warnings.push(`\`system.steps.${name}\` was not used. The steps are ${[...steps].join(', ')}.`);
-  return warnings;
+  const steps = journeys.flatMap((journey) => journey.steps);
+  const unused = (section: string, costs: Map<string, unknown>, known: string[]): string[] =>
+    [...costs.keys()]
+      .filter((name) => !known.includes(name))
+      .map(
+        (name) => `\`system.${section}.${name}\` was not used. The ${section} are ${[...new Set(known)].join(', ')}.`,
+      );
+  const outcomes = [Outcome.ok, Outcome.won, Outcome.soldOut, Outcome.notStarted, Outcome.turnedAway];
+  return [
+    ...warnings,
+    ...unused(
+      'steps',
+      stepCosts,
+      steps.map(({ name }) => name),
+    ),
+    ...unused('outcomes', outcomeCosts, [...outcomes, ...steps.flatMap((step) => step.outcomes)]),
+  ];
 }
 
 export function warningsOf(config: Config, sizing: Sizing, prediction: Trial, cautious: Obstacle | null): string[] {

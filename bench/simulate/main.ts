@@ -15,7 +15,7 @@ const TARGETS = { timesSimpy: 20, planSeconds: 10, peakMB: 500 };
 const REPORT_USAGE =
   'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
-const folder = temporaryFolder();
+const folder = await temporaryFolder();
 
 interface Measurement {
   summary: { requests: number; latencyMs: { mean: number } };
@@ -54,7 +54,7 @@ async function againstSimpy(): Promise<void> {
   const ratios: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const peer = JSON.parse((await execa(PYTHON, [fileURLToPath(new URL('mm200.py', import.meta.url)), '100'])).stdout);
-    const { summary, cpuSeconds } = await measure('simulate', { traffic: steady(1800, 10_000), system });
+    const { summary, cpuSeconds } = await measure('simulate', { traffic: steady(1800, 5000), system });
     ratios.push(summary.requests / cpuSeconds / peer.perSecond);
     console.log(
       `M/M/200, requests per CPU second: ${formatCount(summary.requests / cpuSeconds)} against SimPy's ` +

@@ -34,7 +34,15 @@ export class World {
   readonly servers: Server[];
   /** Attempts under way. All have the same timeout, so the first in line is the next to time out. */
   readonly awaited = new Line<Call>();
-  readonly counts = { users: 0, unservedUsers: 0, droppedHandshakes: 0, rejectedRequests: 0, wastedRequests: 0 };
+  readonly counts = {
+    users: 0,
+    unservedUsers: 0,
+    stepsOverP99: 0,
+    droppedHandshakes: 0,
+    rejectedRequests: 0,
+    wastedRequests: 0,
+  };
+  private readonly p99LimitMs: number;
   private activeUsers = 0;
   private nextArrivalMs: number;
   private readonly arrivals: Arrivals;
@@ -62,6 +70,8 @@ export class World {
   ) {
     this.app = model.app ?? BOUNDLESS_APP;
     this.isPooled = model.client.connection === 'pooled';
+    // The summary rounds a latency, so only one clearly over the limit counts.
+    this.p99LimitMs = (model.slo.latencyMs.p99 ?? Infinity) * 1.001;
     this.share = playedServers / fleet.appServers;
     this.dice = new Dice(model.seed);
     this.sale = new Sale(this);
@@ -130,6 +140,7 @@ export class World {
     sample.fate = fate;
     sample.endsStep = endsStep;
     this.sink.sample(sample);
+    if (sample.endMs - sample.dueMs > this.p99LimitMs && endsStep && fate === 'served') this.counts.stepsOverP99++;
   }
 
   endUser(user: number, journey: string, dueMs: number, fate: Fate): void {

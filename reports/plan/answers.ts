@@ -5,6 +5,8 @@ import { type Resource, RESOURCES } from '../../capacity/resources.ts';
 import { formatCount, formatMs, formatNumber, formatShare, plural } from '../../core/format.ts';
 import type { Answer } from '../document.ts';
 
+const ODDS_SAMPLING_ERROR = 0.05;
+
 export const percent = (share: number): string => (share < 0.01 ? formatShare(share) : `${formatCount(share * 100)}%`);
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -38,7 +40,11 @@ export function planHeadline(plan: Plan): string {
   const { low = 0, high = 0 } = uncertainty?.appServers ?? {};
   const range = low < high && recommended.appServers ? ` (range ${formatCount(low)} to ${formatCount(high)})` : '';
   const counts = describeCounts(recommended).replace(/servers?/, `$&${range}`) || 'The database holds';
-  const lead = basis === 'estimate' ? 'A cautious estimate: ' : '';
+  const isCautious = !uncertainty || uncertainty.odds > plan.planning.confidence - ODDS_SAMPLING_ERROR;
+  const estimate = isCautious
+    ? 'A cautious estimate: '
+    : `An estimate, with odds of only ${formatOdds(uncertainty.odds)}: `;
+  const lead = basis === 'estimate' || !isCautious ? estimate : '';
   const provided = conditions.length > 0 ? `, once ${plural(conditions.length, 'change is', 'changes are')} made` : '';
   return `${lead}${counts} for a peak of ${rate}${provided}.${leftOut(plan)}`;
 }
