@@ -56,7 +56,8 @@ function stepsTable({ steps }: Calibration): Table {
 }
 
 function scalingBlocks({ scaling, steps }: Calibration): Block[] {
-  if (!scaling) return [{ type: 'text', text: `The Universal Scalability Law needs ${MIN_USL_POINTS} steps or more.` }];
+  if (!scaling)
+    return [{ type: 'text', text: `The Universal Scalability Law needs ${MIN_USL_POINTS} different loads.` }];
   const { peak, standardErrors } = scaling;
   const term = (name: 'alpha' | 'beta'): string =>
     `${formatNumber(scaling[name])} (standard error ${formatNumber(standardErrors[name])})`;

@@ -30,7 +30,11 @@ export interface CalibrateOptions extends RunOptions {
   maxRate?: number | undefined;
 }
 
-export type CalibrationRun = Calibration & { dir: string };
+export interface CalibrationRun extends Calibration {
+  dir: string;
+  /** True when Stampede started the system that it measured. */
+  isReference: boolean;
+}
 
 function limitsOf(config: Config, { stack }: SteadyLoad, options: RunOptions): Limits {
   if (stack) return { servers: stack.serviceUrls.length, ...REFERENCE_PROCESS };
@@ -106,6 +110,12 @@ export async function calibrate(config: Config, options: CalibrateOptions = {}):
     const calibration = calibrationOf(ladders, limits);
     if (!calibration) throw unusable(warmUp.run);
     const system = { ...originOf(warmUp.run, load), ...calibration.system };
-    return { ...calibration, system, notes: [...problems, ...calibration.notes], dir: load.dir };
+    return {
+      ...calibration,
+      system,
+      notes: [...problems, ...calibration.notes],
+      dir: load.dir,
+      isReference: load.stack !== undefined,
+    };
   });
 }

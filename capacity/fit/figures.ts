@@ -65,7 +65,7 @@ function serviceTimes(steps: LoadStep[], elsewhereMs: (answers: Answers) => numb
 
 function limitsOf(step: LoadStep, limits: Limits): Figure[] {
   return [
-    ...configured('app.servers', limits.servers),
+    ...configured('app.servers', limits.servers > 1 ? limits.servers : undefined),
     ...configured('app.cores', limits.cores ?? highest(step, 'app.cores.max')),
     ...configured('app.maxThreads', highest(step, 'app.threads.max') ?? limits.maxThreads),
     ...configured('app.maxConnections', highest(step, 'app.connections.max') ?? limits.maxConnections),

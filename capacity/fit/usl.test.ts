@@ -57,8 +57,9 @@ test('recovers any law from its own points', () => {
   );
 });
 
-test('linear scaling has no peak, and five points give no fit', () => {
+test('linear scaling has no peak, and five points or one level give no fit', () => {
   const points = [1, 2, 3, 4, 5, 6].map((n) => ({ concurrency: n, perSecond: 100 * n ** 1.01 }));
   expect(fitUsl(points)).toMatchObject({ alpha: 0, beta: 0, peak: null });
   expect(fitUsl(points.slice(1))).toBeUndefined();
+  expect(fitUsl(points.map((point) => ({ ...point, concurrency: 1 + point.concurrency / 100 })))).toBeUndefined();
 });

@@ -5,6 +5,8 @@ import { leastSquares, standardErrors } from './least-squares.ts';
 
 /** Three coefficients, and as many points again to judge them by. */
 export const MIN_USL_POINTS = 6;
+/** Points closer together than this factor are one level, measured several times. */
+const MIN_SPREAD = 2;
 /** The law extrapolates badly, so anything past this multiple of the measured range is labelled. */
 const TRUSTED_RANGE = 2;
 
@@ -82,7 +84,9 @@ function fitWith(points: ScalingPoint[], free: Name[]): UslCoefficients | undefi
 /** Least squares on throughput, with 0 ≤ α ≤ 1 and β ≥ 0. Undefined with too few distinct points. */
 export function fitUsl(all: ScalingPoint[]): UslFit | undefined {
   const points = all.filter(({ concurrency, perSecond }) => concurrency > 0 && perSecond > 0);
-  if (new Set(points.map((point) => point.concurrency)).size < MIN_USL_POINTS) return undefined;
+  const levels = [...new Set(points.map((point) => point.concurrency))];
+  const widest = Math.max(...levels);
+  if (levels.length < MIN_USL_POINTS || widest < MIN_SPREAD * Math.min(...levels)) return undefined;
   const squares = (law: UslCoefficients): number =>
     points.reduce((sum, point) => sum + (point.perSecond - uslThroughput(law, point.concurrency)) ** 2, 0);
   const [law] = FREE_SETS.flatMap((free) => fitWith(points, free) ?? []).sort((a, b) => squares(a) - squares(b));
@@ -92,7 +96,7 @@ export function fitUsl(all: ScalingPoint[]): UslFit | undefined {
   const jacobian = points.map(({ concurrency }) => NAMES.map((name) => derivatives(law, concurrency)[name]));
   const [alpha = NaN, beta = NaN, gamma = NaN] = standardErrors(jacobian, residualError);
   const concurrency = Math.sqrt((1 - law.alpha) / law.beta);
-  const extrapolated = concurrency > TRUSTED_RANGE * Math.max(...points.map((point) => point.concurrency));
+  const extrapolated = concurrency > TRUSTED_RANGE * widest;
   const peak = law.beta > 0 ? { concurrency, perSecond: uslThroughput(law, concurrency), extrapolated } : null;
   return { ...law, standardErrors: { alpha, beta, gamma }, residualError, peak };
 }

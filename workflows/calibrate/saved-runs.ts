@@ -80,9 +80,11 @@ export async function calibrateFromRuns(
   const calibration = calibrationOf([steps], { servers: options.servers ?? 1 });
   const names = paths.map((path) => basename(path)).join(', ');
   if (!calibration?.figures.some((figure) => figure.source === 'measured')) {
-    throw new UsageError(`${names}: too few requests were served, or their mean time is missing. Give raw results.`);
+    throw new UsageError(
+      `${names}: too few requests were served. Calibration needs a stretch with under 5% errors, and its mean time.`,
+    );
   }
   const notes = ["Any queueing in the runs' lightest part is counted as service time.", ...calibration.notes];
   const system = { name: `the system tested in ${names}`.slice(0, 500), ...calibration.system };
-  return { ...calibration, system, notes, dir: createRunDirectory(options.outDir) };
+  return { ...calibration, system, notes, dir: createRunDirectory(options.outDir), isReference: false };
 }
