@@ -30,6 +30,16 @@ function outcomeOf({ verdict, damage, attempts }: DrillResult): string {
   return (verdict === 'fail' ? damage.join(', ') : verdict) + (attempts > 1 ? ` (attempt ${attempts})` : '');
 }
 
+/** In place of a run's own answer, whose totals would mix the sale that sells out with the one that closes. */
+function stockAnswers({ checks, audit }: Assessment): Answer[] {
+  const allSold = checks.find(({ name }) => name === 'all stock sold');
+  if (!audit || !allSold) return [];
+  const broken = checks.find(({ kind, verdict }) => kind === 'audit' && verdict === 'fail');
+  const audited = `With a second sale that closes unsold, ${plural(audit.orders, 'order')} passed the audit.`;
+  const detail = broken?.message ?? `${allSold.message} ${audited}`;
+  return [{ question: 'Was the stock right?', answer: broken ? 'No' : 'Yes', detail }];
+}
+
 export function drillRunReport(result: DrillResult, assessment: Assessment): Report {
   const { name, description, strategy, verdict, recoveries, replay } = result;
   const faults = plural(recoveries.length, 'fault');
@@ -50,7 +60,7 @@ export function drillRunReport(result: DrillResult, assessment: Assessment): Rep
   return runReport(assessment, {
     title: `Drill: ${name}`,
     headline: headlines[verdict],
-    answers: recoveries.length > 0 ? [recovery] : [],
+    answers: [...stockAnswers(assessment), ...(recoveries.length > 0 ? [recovery] : [])],
     sections: [{ title: 'The drill', blocks: about }],
   });
 }
@@ -90,7 +100,7 @@ function strategyAnswer(strategy: string, results: DrillResult[]): Answer {
   const damage = [...new Set(results.flatMap((result) => result.damage))].join(', ');
   return {
     question: `Did ${strategy} hold?`,
-    answer: `${formatCount(passed)} of ${plural(results.length, 'drill')}`,
+    answer: `${formatCount(passed)} of ${formatCount(results.length)} passed`,
     detail: `${plural(faults, 'fault')} and ${plural(orders, 'audited order')}.${damage && ` Found: ${damage}.`}`,
   };
 }

@@ -63,9 +63,9 @@ class Timeline {
   ) {
     this.ended = AbortSignal.any([this.ending.signal, ...(options.signal ? [options.signal] : [])]);
     setMaxListeners(0, this.ended);
-    this.playing = faults.map((fault) =>
+    this.playing = faults.map((fault, index) =>
       this.play(fault).catch((error: unknown) => {
-        this.problems.push(`The fault ${fault.name} did not go as planned: ${messageOf(error)}.`);
+        this.problems.push(`Fault ${index + 1} (${fault.name}): ${messageOf(error)}.`);
         options.progress?.say(this.problems.at(-1) as string);
       }),
     );

@@ -60,3 +60,15 @@ test.each(['SIGINT', 'SIGKILL'])("a fault in the user's own system is healed aft
   await command;
   await expect.poll(() => existsSync(join(dir, 'healed')), { timeout: 20_000 }).toBe(true);
 });
+
+test('Ctrl-C thaws a frozen database, so that the partial run is still audited', async () => {
+  const dir = scratch();
+  const faults = [{ do: 'database.freeze', at: '500ms', for: '1h' }];
+  const file = writeConfig(dir, { traffic: { stages: [{ rate: 20, duration: '60s' }] }, faults });
+  const command = stampede(['run', file, '--driver', 'node', '--json'], { cwd: dir });
+  for await (const line of command.iterable({ from: 'stderr' }))
+    if (line.includes('database.freeze')) command.kill('SIGINT');
+  const { exitCode, stdout } = await command;
+  expect(exitCode).toBe(3);
+  expect(JSON.parse(stdout).checks).toContainEqual(expect.objectContaining({ name: 'no oversell', verdict: 'pass' }));
+});
