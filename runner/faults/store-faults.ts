@@ -7,6 +7,9 @@ import type { Server } from '../stack/server.ts';
 import type { Stack } from '../stack/stack.ts';
 import { freezeFor, killFor } from './process-faults.ts';
 import type { Arm } from './strike.ts';
+import { pause } from './waiting.ts';
+
+const TRAFFIC_CHECK_MS = 50;
 
 /** Only servers that Stampede started can be reached from here. */
 export function serversOf(stack: Stack, role: StoreRole): Server[] {
@@ -30,7 +33,7 @@ function weatherOf(kind: Weather['kind'], { delayMs, dropShare }: BuiltInFault):
 }
 
 export function storeFault(role: StoreRole, action: StoreFault): Arm {
-  return ({ stack, fault }) =>
+  return ({ stack, fault, ended }) =>
     async (window) => {
       const servers = await victims(stack, role);
       if (action === 'freeze') return freezeFor(servers, window);
@@ -42,7 +45,10 @@ export function storeFault(role: StoreRole, action: StoreFault): Arm {
       const links = stack.links.filter(({ server }) => servers.includes(server));
       const endings = links.map(({ relay }) => relay.impose(weatherOf(action, fault)));
       await window.hold();
-      const disturbedChunks = endings.reduce((sum, end) => sum + end(), 0);
-      if (disturbedChunks === 0) throw new Error(`no traffic to the ${role} met it`);
+      // A store that is asked only now and then, as the order database is, could sleep through a brief fault.
+      const wasMet = (): boolean => links.some(({ relay }) => relay.chunks > 0);
+      while (!wasMet() && !ended.aborted) await pause(TRAFFIC_CHECK_MS, ended);
+      for (const end of endings) end();
+      if (!wasMet()) throw new Error(`no traffic to the ${role} met it`);
     };
 }

@@ -16,7 +16,7 @@ export type Weather =
 /** A TCP relay on loopback, through which network faults are applied. */
 export class Relay {
   /** Chunks that have met the current weather. */
-  private chunks = 0;
+  chunks = 0;
   private weather: Weather | undefined;
   private cleared: Promise<void> = Promise.resolve();
   private readonly sockets = new Set<Socket>();
@@ -29,8 +29,8 @@ export class Relay {
     return (this.server.address() as AddressInfo).port;
   }
 
-  /** Returns the function that ends it and tells how many chunks met it. */
-  impose(weather: Weather): () => number {
+  /** Returns the function that ends it. */
+  impose(weather: Weather): () => void {
     let release: () => void;
     this.weather = weather;
     this.chunks = 0;
@@ -38,7 +38,6 @@ export class Relay {
     return () => {
       this.weather = undefined;
       release();
-      return this.chunks;
     };
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { storeFault } from '../../runner/faults/store-faults.ts';
 import { withRedis } from '../../runner/stack/clients.ts';
 import { linkStores } from '../../runner/stack/network.ts';
 import { startStores } from '../../runner/stack/stores.ts';
@@ -22,7 +23,8 @@ test('a dropped reply leaves the request done, and the client in doubt', () =>
   relayed(async (redis) => {
     const end = relay.impose({ kind: 'drop-reply', share: 0.1 });
     await expect(redis.incr('dropped')).rejects.toThrow(/closed/);
-    expect(end()).toBe(1);
+    end();
+    expect(relay.chunks).toBe(1);
     expect(await direct('dropped')).toBe('1');
   }));
 
@@ -43,4 +45,14 @@ test('a delay makes each reply late', () =>
     await redis.ping();
     expect(performance.now() - startMs).toBeGreaterThan(190);
     end();
+  }));
+
+test('a brief network fault waits for the traffic that it is meant for', () =>
+  relayed(async (redis) => {
+    const fault = { delayMs: 200 };
+    const context = { stack: { stores, links: network.links }, fault, ended: new AbortController().signal };
+    const striking = storeFault('redis', 'delay')(context)({ hold: async () => {} });
+    await sleep(100);
+    await redis.ping();
+    await expect(striking).resolves.toBeUndefined();
   }));
