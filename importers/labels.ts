@@ -29,7 +29,7 @@ export function redact(text: string): string {
 
 export function stepName(label: string): string {
   if (label.includes('\uFFFD')) throw new UsageError('a label is not UTF-8 text. Save the file as UTF-8');
-  return redact(label).trim() || '(unnamed)';
+  return redact(label).normalize().trim() || '(unnamed)';
 }
 
 /** Names the step of each label. URLs with ids in them make endless labels, so the number of steps is bounded. */

@@ -5,6 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { UsageError } from '../core/errors.ts';
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+const CHUNK_BYTES = 262_144;
 const HEAD_BYTES = 32_768;
 /** The longest row or line. It stops a stray quote from swallowing a file. */
 export const MAX_RECORD_BYTES = 4_000_000;
@@ -35,12 +36,15 @@ export interface Text {
 }
 
 export async function openText(path: string, signal?: AbortSignal): Promise<Text> {
-  const [[first], bytes] = await peek<Buffer>(createReadStream(path, { signal }), (seen) => seen.length > 0);
+  const [[first], bytes] = await peek<Buffer>(
+    createReadStream(path, { signal, highWaterMark: CHUNK_BYTES }),
+    (seen) => seen.length > 0,
+  );
   const isGzip = first?.[0] === 0x1f && first[1] === 0x8b;
   let isCutShort = false;
 
   async function* unpack(): AsyncIterable<Buffer> {
-    const plain = isGzip ? pipeline(Readable.from(bytes), createGunzip({ chunkSize: 65_536 }), () => {}) : bytes;
+    const plain = isGzip ? pipeline(Readable.from(bytes), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : bytes;
     try {
       yield* plain;
     } catch (error) {

@@ -38,7 +38,7 @@ export function parseFlag(name: string, field: string): boolean {
 }
 
 const DATE_TIME =
-  /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T ]+(\d\d?):(\d\d):(\d\d)(?:[.,:](\d+))? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$/i;
+  /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T ]+(\d\d?):(\d\d):(\d\d)(?:[.,:](\d{1,9}))? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$/i;
 const YEAR_LAST = /^\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}(?= )/;
 /** 1.64797E+12, a date that lost its seconds, or minutes that lost their date. */
 const SPREADSHEET_TIME = /^\d([.,]\d+)?E\+?\d+$|^[\d/.-]+ \d\d?:\d\d( [AP]M)?$|^\d\d:\d\d[.,]\d$/i;
@@ -49,6 +49,8 @@ export class Clock {
   knowsZone = true;
   /** False while every time has been a whole second. */
   hasFractions = false;
+  /** The text around the last time's fraction of a second. The next time mostly shares it. */
+  private lastSecond = { before: '\0', after: '', ms: 0 };
   private firstDate: { text: string; isAmbiguous: boolean } | undefined;
 
   /** Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size. */
@@ -60,6 +62,11 @@ export class Clock {
 
   fromText(field: string): number {
     const text = field.trim();
+    const { before, after, ms } = this.lastSecond;
+    if (text.startsWith(before) && text.endsWith(after)) {
+      const digits = text.slice(before.length, text.length - after.length);
+      if (/^\d{1,9}$/.test(digits)) return this.withFraction(ms, digits);
+    }
     if (/^\d{1,19}(\.\d+)?$/.test(text)) return this.fromNumber(Number(text));
     const parts = DATE_TIME.exec(text.replace(YEAR_LAST, (date) => this.withYearFirst(date)));
     if (!parts) {
@@ -73,8 +80,15 @@ export class Clock {
     const wholeMs = Date.parse(`${year}-${mm}-${dd}T${hh}:${minute}:${second}${/^[+-]/.test(zone) ? zone : 'Z'}`);
     if (Number.isNaN(wholeMs)) refuse('the time', text, 'is not in the calendar');
     this.knowsZone &&= zone !== '';
-    this.hasFractions ||= Number(fraction) > 0;
-    return wholeMs + Number(`0.${fraction}e3`);
+    const around = /^(.*:\d\d:\d\d[.,:])\d+(.*)$/.exec(text);
+    if (around) this.lastSecond = { before: around[1]!, after: around[2]!, ms: wholeMs };
+    return this.withFraction(wholeMs, fraction);
+  }
+
+  private withFraction(wholeMs: number, digits: string): number {
+    const fractionMs = (Number(digits) * 1000) / 10 ** digits.length;
+    this.hasFractions ||= fractionMs > 0;
+    return wholeMs + fractionMs;
   }
 
   /** Whether 01/02/2024 is in January does not matter while every row has that date. */

@@ -3,7 +3,8 @@ import type { GateResult } from '../analysis/regression/gate.ts';
 import { formatMetric } from '../analysis/regression/metrics.ts';
 import { formatCount, formatShare, plural } from '../core/format.ts';
 import type { Check } from '../core/verdict.ts';
-import type { Answer, Block, Chart, Report, Section, Table } from './document.ts';
+import type { Block, Chart, Report, Section, Table } from './document.ts';
+import { answersOf, headlineOf } from './gate-answers.ts';
 import { VERDICT_SIGNS } from './text.ts';
 
 const RESULTS: Record<Change['status'], string> = {
@@ -64,7 +65,7 @@ function changesTable(changes: Change[], servers: Check | undefined): Table {
   return { type: 'table', columns: ['Metric', 'Baseline', 'Limit', 'Candidate', 'Interval', 'Change', 'Result'], rows };
 }
 
-function runsChart({ metric, check }: Change): Chart {
+function runsChart({ metric, check, status }: Change): Chart {
   const points = (values: (number | null)[] = []): [number, number | null][] =>
     values.map((value, run) => [run, value]);
   const runs = Math.max(check.runs?.baseline?.length ?? 0, check.runs?.candidate.length ?? 0);
@@ -78,62 +79,28 @@ function runsChart({ metric, check }: Change): Chart {
       { name: 'candidate', style: 'points', color: 'orange', points: points(check.runs?.candidate) },
     ],
     limit: { y: check.limit ?? 0, label: 'limit' },
-    compact: true,
+    compact: status !== 'regressed',
   };
-}
-
-function firstSentence(text: string): string {
-  return /^.*?\.(?= [A-Z]|$)/s.exec(text)?.[0] ?? text;
-}
-
-function headlineOf({ verdict, findings, baselineRuns }: GateResult, servers: Check | undefined): string {
-  if (verdict === 'pass')
-    return baselineRuns > 0 ? 'The limits hold, and no regression was shown.' : 'The limits hold.';
-  const deciding = findings.filter((check) => check.verdict === verdict);
-  const first = deciding[0]?.kind === 'regression' && servers?.verdict === 'fail' ? servers : deciding[0];
-  const more = findings.length > 1 ? ` See ${plural(findings.length - 1, 'more finding')} below.` : '';
-  return firstSentence(first?.message ?? 'Nothing was checked.') + more;
-}
-
-function answersOf({ checks }: GateResult): Answer[] {
-  const stages = [
-    { kind: 'validity', question: 'Is the evidence valid?', words: { pass: 'Yes', fail: 'No', inconclusive: 'No' } },
-    {
-      kind: 'audit',
-      question: 'Does the stock add up?',
-      words: { pass: 'Yes', fail: 'No', inconclusive: 'Cannot tell' },
-    },
-    {
-      kind: 'objective',
-      question: 'Do the limits hold?',
-      words: { pass: 'Yes', fail: 'No', inconclusive: 'Cannot tell' },
-    },
-    {
-      kind: 'regression',
-      question: 'Is there a regression?',
-      words: { pass: 'None shown', fail: 'Yes', inconclusive: 'Cannot tell' },
-    },
-  ];
-  return stages.map(({ kind, question, words }) => {
-    const verdicts = checks.filter((check) => check.kind === kind).map(({ verdict }) => verdict);
-    const worst = (['fail', 'inconclusive', 'pass'] as const).find((verdict) => verdicts.includes(verdict));
-    return { question, answer: worst ? words[worst] : 'Not checked' };
-  });
 }
 
 export function gateReport(result: GateResult): Report {
   const { verdict, checks, findings, unchecked, changes, candidates, baselineRuns } = result;
   const servers = checks.find(({ kind, unit }) => kind === 'regression' && unit === 'count');
   const limits = checks.filter(({ kind, limit }) => kind === 'objective' && limit !== undefined);
+  const moved = changes.filter(({ status }) => status === 'regressed' || status === 'improved');
   const passed = checks.filter((check) => check.verdict === 'pass');
   const ifAny = (items: unknown[], block: Block): Block[] => (items.length > 0 ? [block] : []);
   const sections: Section[] = [
     { title: 'Findings', blocks: ifAny(findings, { type: 'checks', checks: findings }) },
     { title: 'Fixed limits', blocks: ifAny(limits, limitsTable(limits)) },
     { title: 'Against the baseline', blocks: ifAny(changes, changesTable(changes, servers)) },
-    { title: 'Every run', detail: true, blocks: changes.map(runsChart) },
+    {
+      title: 'Every run',
+      detail: true,
+      blocks: [...moved, ...changes.filter((change) => !moved.includes(change))].map(runsChart),
+    },
     { title: 'Not checked', blocks: ifAny(unchecked, { type: 'list', items: unchecked }) },
-    { title: 'Checks passed', detail: true, blocks: ifAny(passed, { type: 'checks', checks: passed }) },
+    { title: 'Checks passed', detail: true, folded: true, blocks: ifAny(passed, { type: 'checks', checks: passed }) },
   ];
   const against = baselineRuns > 0 ? ` against ${plural(baselineRuns, 'baseline run')}` : '';
   return {
@@ -141,7 +108,7 @@ export function gateReport(result: GateResult): Report {
     subtitle: `${plural(candidates.length, 'candidate run')}${against}`,
     verdict,
     headline: headlineOf(result, servers),
-    answers: answersOf(result),
+    answers: answersOf(result, servers),
     sections: sections.filter(({ blocks }) => blocks.length > 0),
   };
 }

@@ -30,6 +30,7 @@ function chartOf({ metric, values, shifts }: MetricTrend, { points, breaks }: Tr
       { name: 'mean', color: 'blue', points: values.map((value, point) => [point, value]) },
     ],
     marks,
+    compact: shifts.length === 0,
   };
 }
 
@@ -47,7 +48,7 @@ export function trendReport(trend: Trend): Report {
     formatRatio(after / before),
     isWorse ? 'worse' : 'better',
   ]);
-  const columns = ['Began at', 'Metric', 'Before', 'After', 'Change', 'Result'];
+  const columns = ['Began at', 'Metric', 'Before', 'After', 'Change', 'Direction'];
   const changes: Section[] = rows.length > 0 ? [{ title: 'Changes', blocks: [{ type: 'table', columns, rows }] }] : [];
   const charts = metrics.toSorted((a, b) => b.shifts.length - a.shifts.length).map((each) => chartOf(each, trend));
   const latest = shifts.findLast(({ isWorse }) => isWorse) ?? shifts.at(-1);
@@ -59,7 +60,7 @@ export function trendReport(trend: Trend): Report {
     title: 'Trend',
     subtitle: `${plural(points.length, 'baseline')}, from ${points[0]?.label} to ${points.at(-1)?.label}`,
     headline: latest
-      ? `The ${latest.metric.name} changed by ${formatRatio(latest.after / latest.before)}, beginning at ${latest.label}.`
+      ? `The ${latest.metric.name} got ${latest.isWorse ? 'worse' : 'better'} (${formatRatio(latest.after / latest.before)}), beginning at ${latest.label}.`
       : withoutChange,
     answers: [],
     sections: [...changes, { title: 'History', detail: true, blocks: charts }],

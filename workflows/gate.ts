@@ -9,7 +9,9 @@ import type { Job } from '../core/progress.ts';
 import { gateReport } from '../reports/gate.ts';
 import { renderJunit } from '../reports/junit.ts';
 import { renderMarkdown } from '../reports/markdown.ts';
+import { createRunDirectory } from '../runner/run-directory.ts';
 import { openBaseline, openRuns } from './gate-sources.ts';
+import { writeReport } from './report.ts';
 
 export interface GateOptions extends Job {
   /** Baseline files, run directories, directories of them, or files that `import` can read. */
@@ -66,6 +68,11 @@ async function writeOutput(path: string, text: string): Promise<void> {
 export async function writeGateFiles(result: GateResult, { junit, markdown }: GateFiles): Promise<void> {
   if (junit) await writeOutput(junit, renderJunit(result));
   if (markdown) await writeOutput(markdown, renderMarkdown(gateReport(result)));
+}
+
+/** A run's own report is never replaced. Returns the page's path. */
+export function writeGatePage(result: GateResult, outDir: string): Promise<string> {
+  return writeReport(createRunDirectory(outDir), gateReport(result));
 }
 
 /** What `--json` prints. */

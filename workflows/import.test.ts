@@ -71,6 +71,7 @@ describe('JMeter CSV', () => {
   test('reads formatted times, and does not invent their zone', async () => {
     const rows = [
       '2015/10/29 12:00:00.123,100,a,200,OK,t,text,true',
+      '2015/10/29 12:00:01.001,100,a,200,OK,t,text,true',
       '2015/10/29 12:00:01.023,100,a,200,OK,t,text,true',
     ];
     const { summary, manifest } = await read([JTL_HEADER, ...rows].join('\n'));
@@ -127,6 +128,10 @@ describe('JMeter CSV', () => {
   test('a label or message over several lines, or in Chinese, is one sample with its text', async () => {
     const label = '秒杀, "下单"\n第二行';
     expect(counts(await summaryOf(jtl([{ label, message: 'a\nb,c' }])))).toEqual({ [label]: 1 });
+  });
+
+  test('two spellings of one accent are one step', async () => {
+    expect(counts(await summaryOf(jtl([{ label: 'caf\u00e9' }, { label: 'cafe\u0301' }])))).toEqual({ 'caf\u00e9': 2 });
   });
 
   test('a redirect of 903 ms with children of 403 and 487 ms is one sample', async () => {
@@ -207,7 +212,7 @@ describe('k6 raw output', () => {
 
   test('a request ends at its time, includes connecting, and is served if k6 expected it', async () => {
     const lines = [...request(0), k6Point('http_req_blocked', 990, tags), ...request(1000)];
-    expect(await summaryOf(lines.join('\n'))).toMatchObject({
+    expect(await summaryOf(lines.join('\r'))).toMatchObject({
       requests: 2,
       errors: 0,
       spanMs: 2000,

@@ -79,7 +79,7 @@ export function despiteOutliers(
   candidate: number[],
   alpha: number,
 ): Difference {
-  if (rankChance(baseline, candidate) >= alpha / 2) return test(baseline, candidate);
+  if (rankChance(baseline, candidate) >= alpha) return test(baseline, candidate);
   const sides = [baseline, candidate].map((values) => ({ values, centre: median(values) }));
   const deviations = sides.flatMap(({ values, centre }) => values.map((value) => Math.abs(value - centre)));
   // Where most runs tie, as whole milliseconds do, the rest are not outliers.

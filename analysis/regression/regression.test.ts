@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { userRandom } from '../../core/random.ts';
 import { studentTail } from '../student.ts';
-import { blocked, welch } from './difference.ts';
+import { blocked, rankChance, welch } from './difference.ts';
 import { checkRegression } from './regression.ts';
 import { findTrend } from './trend.ts';
 
@@ -15,6 +15,7 @@ function run(figures = {}) {
 const withCpu = (values, more) => values.map((cpuPerRequestMs) => run({ cpuPerRequestMs, ...more }));
 const withThroughput = (values) => values.map((servedPerSecond) => run({ servedPerSecond }));
 const withP95 = (values) => values.map((p95) => run({ latencyMs: { p95 } }));
+const around = (centre, count) => Array.from({ length: count }, (_, at) => centre + 0.002 * at);
 const checksOf = (baseline, candidate, rules = RULES) => checkRegression(baseline, candidate, rules).checks;
 const verdictsOf = (...sides) => checksOf(...sides).map(({ verdict }) => verdict);
 
@@ -33,6 +34,11 @@ describe('the statistics', () => {
     expect(estimate / standardError).toBeCloseTo(1.8608, 4);
     expect(degrees).toBeCloseTo(17.776, 3);
     expect(2 * studentTail(estimate / standardError, degrees)).toBeCloseTo(0.07939, 5);
+  });
+
+  test('the rank test gives the known answer', () => {
+    // R's wilcox.test prints p = 0.06933, with a slight correction for ties.
+    expect(2 * rankChance(first, second)).toBeCloseTo(0.06933, 3);
   });
 
   test('blocks take out what their runs share', () => {
@@ -68,6 +74,13 @@ describe('one comparison', () => {
     ['one step of a clock in whole ms', withP95([1, 1, 1]), withP95([2, 2, 2]), 'pass'],
     ['several steps of it', withP95([0, 0, 0]), withP95([9, 9, 9]), 'fail'],
     ['a rise within the noise of five wild runs', withCpu([1, 2, 1.2, 3, 1]), withCpu([3, 1.1, 2.5, 1, 2]), 'pass'],
+    ['a rise behind one wild run', withCpu([...around(1, 9), 0.5]), withCpu([...around(1.1, 9), 2]), 'fail'],
+    [
+      'runs in two clusters, split unevenly by luck',
+      withCpu([...around(1, 7), ...around(1.2, 3)]),
+      withCpu([...around(1, 3), ...around(1.2, 7)]),
+      'pass',
+    ],
     ['a large rise in a few wild runs', withCpu([1, 2, 1.2]), withCpu([3, 1.1, 2.5]), 'inconclusive'],
   ])('%s', (_, baseline, candidate, verdict) => {
     expect(verdictsOf(baseline, candidate)).toEqual([verdict]);
@@ -92,6 +105,7 @@ describe('one comparison', () => {
 
 describe('error rates, on simulated runs with five metrics', () => {
   const TRIALS = 1500;
+  const slowTest = test.runIf(process.env.STAMPEDE_TEST_FULL);
 
   function failShare({ runs = 10, rise = 0, noise = 0.04, driftPerRun = 0, tookTurns = true }) {
     const normal = normals(7);
@@ -116,7 +130,7 @@ describe('error rates, on simulated runs with five metrics', () => {
   }
 
   // At 30% noise the minimum effect shields nothing, so the rate is the nominal 1%, give or take the trials' own error.
-  test.each([{}, { runs: 3 }, { tookTurns: false }, { driftPerRun: 0.2 }])(
+  slowTest.each([{}, { runs: 3 }, { tookTurns: false }, { driftPerRun: 0.2 }])(
     'false alarms stay at 1% with %j',
     (options) => {
       expect(failShare({ noise: 0.3, ...options })).toBeLessThan(0.016);

@@ -90,6 +90,10 @@ export function describeRates(series: Entry[]): string[][] {
     ['CPU rise planted, as measured', spread(planted.map(riseOf))],
     ['CPU difference of unchanged code', spread(unchanged.map(riseOf))],
     ['Gate: false alarms', rateOf(unchanged, (window) => gateFails(window))],
+    [
+      'Gate: false alarms, with sides swapped',
+      rateOf(windowsOf(series, 'same', 'base', ENOUGH_RUNS), (window) => gateFails(window)),
+    ],
     ['Gate: CPU rise caught', rateOf(planted, (window) => gateFails(window, CPU))],
     ['Gate: caught, noise of 4% or less', rateOf(quiet, (window) => gateFails(window, CPU))],
     ['10% on single runs: false alarms', rateOf(singleUnchanged, (window) => thresholdFails(window, metrics))],

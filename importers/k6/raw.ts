@@ -52,7 +52,7 @@ async function readJson(text: Text, recording: Recording): Promise<boolean> {
 
   try {
     for await (const chunk of decoded(text)) {
-      const lines = (rest + chunk).split('\n');
+      const lines = (rest + chunk).split(/\r\n?|\n/);
       rest = lines.pop() ?? '';
       for (const line of lines) {
         if (!take(line.trim())) throw new UsageError("it is not one of k6's points. Give --out json a file of its own");
