@@ -17,8 +17,9 @@ export class Timers {
     this.offsetMs = Date.now() - zeroEpochMs - steadyNow();
   }
 
-  now(): number {
-    return this.steadyNow() + this.offsetMs;
+  /** Now, or else the given reading of the steady clock. */
+  now(steadyMs = this.steadyNow()): number {
+    return steadyMs + this.offsetMs;
   }
 
   at(timeMs: number, wake: () => void): void {

@@ -24,6 +24,8 @@ export interface Reply {
   failure: string | undefined;
   body: string;
   cookies: Cookie[] | undefined;
+  /** On the transport's clock, where the request could not leave at once. That wait is the generator's lateness. */
+  sentMs?: number | undefined;
   /** By its name in lower case. */
   header(name: string): string | undefined;
 }

@@ -72,9 +72,10 @@ export class User implements Scope {
     const dueMs = this.readyMs;
     let retriesLeft = client.retries;
     for (let attemptDueMs = dueMs; ;) {
-      const startMs = timers.now();
+      const askedMs = timers.now();
       const reply = request ? await this.session.send(this.withCookies(request)) : failedReply(Outcome.missingValue);
       const endMs = timers.now();
+      const startMs = reply.sentMs === undefined ? askedMs : timers.now(reply.sentMs);
       if (reply.cookies && request) (this.cookies ??= new CookieJar()).store(reply.cookies, this.fullPath(request));
 
       const answer = new Answer(reply);
