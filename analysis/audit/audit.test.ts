@@ -76,3 +76,11 @@ test.each([
   expect(failures.map(({ name }) => name)).toEqual([invariant]);
   expect(failures[0].proof.length).toBeGreaterThan(0);
 });
+
+test('an oversell shows the orders that are past the stock', () => {
+  const [{ proof }] = broken({ stock: 1, rows: [row('1', 'ann', { committedMs: 1700 }), ROWS[1]] });
+  expect(proof).toEqual([
+    'Oversold: 2 units of item s ordered, from a stock of 1.',
+    'Past the stock: order 1 of buyer ann, committed at 1.700 s.',
+  ]);
+});

@@ -18,10 +18,11 @@ export type Invariant = keyof typeof INVARIANTS;
 export class Breaches {
   private readonly found = new Map<Invariant, { count: number; proof: string[] }>();
 
-  add(invariant: Invariant, proof: string): void {
+  /** One case: what is wrong, and any lines that bear it out. */
+  add(invariant: Invariant, ...proof: string[]): void {
     const breach = this.found.get(invariant) ?? { count: 0, proof: [] };
     this.found.set(invariant, breach);
-    if (breach.count++ < MAX_PROOF_LINES) breach.proof.push(proof);
+    if (breach.count++ < MAX_PROOF_LINES) breach.proof.push(...proof);
   }
 
   check(invariant: Invariant): Check {

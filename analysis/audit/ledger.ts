@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../core/format.ts';
 import type { Breaches } from './breaches.ts';
 
 const MAX_STOCK_POINTS = 200;
+const MAX_ROWS_SHOWN = 3;
 
 export function unitsOf(rows: LedgerRow[]): number {
   return rows.reduce((sum, row) => sum + (row.released ? 0 : row.quantity), 0);
@@ -24,15 +25,28 @@ export function atSeconds(timeMs: number): string {
 }
 
 export function describeRows(rows: LedgerRow[]): string {
-  const ids = rows.slice(0, 3).map((row) => row.orderId || '(no id)');
+  const ids = rows.slice(0, MAX_ROWS_SHOWN).map((row) => row.orderId || '(no id)');
   return `order ${ids.join(', ')}${rows.length > ids.length ? ' and more' : ''}`;
+}
+
+/** The latest orders are the ones past the stock. */
+function lastOrders(rows: LedgerRow[], count: number): string[] {
+  const inOrder = rows.filter((row) => !row.released).sort((a, b) => (a.committedMs ?? 0) - (b.committedMs ?? 0));
+  return inOrder.slice(-Math.min(count, MAX_ROWS_SHOWN)).map((row) => {
+    const when = row.committedMs === null ? '' : `, committed ${atSeconds(row.committedMs)}`;
+    return `Past the stock: ${describeRows([row])} of buyer ${row.buyer}${when}.`;
+  });
 }
 
 function checkStock({ item, stock, sold, rows }: Ledger, breaches: Breaches): void {
   const units = unitsOf(rows);
   const ordered = `${plural(units, 'unit')}${item && ` of item ${item}`}`;
   if (units > stock)
-    breaches.add('no oversell', `Oversold: ${ordered} ordered, from a stock of ${formatCount(stock)}.`);
+    breaches.add(
+      'no oversell',
+      `Oversold: ${ordered} ordered, from a stock of ${formatCount(stock)}.`,
+      ...lastOrders(rows, units - stock),
+    );
   if (sold !== null && sold !== units)
     breaches.add('no oversell', `The sold count is ${formatCount(sold)}, but the orders hold ${ordered}.`);
 }

@@ -235,3 +235,20 @@ test('k6 refuses a connection mode that it lacks, before sending anything', asyn
   await expect(play('k6', url, input)).rejects.toThrow(/keep-alive/);
   expect(seen).toEqual([]);
 });
+
+test('the Node driver reads long, chunked and close-delimited answers, from a host given by name', async () => {
+  const padding = 'x'.repeat(300_000);
+  const { url } = await serve(async ({ url: path }, response) => {
+    if (path === '/1') return response.socket.end(`HTTP/1.0 200 OK\r\n\r\n{"padding":"${padding}","code":0}`);
+    response.write(`{"padding":"${padding}`);
+    await sleep(20);
+    response.end('","code":0}');
+  });
+  const steps = journey({
+    name: 'get',
+    path: '/{{user}}',
+    outcomes: { whole: { json: { code: 0 } } },
+    repeat: { times: 2 },
+  });
+  expect(counts((await play('node', url.replace('127.0.0.1', 'localhost'), steps)).summary)).toEqual({ whole: 6 });
+});
