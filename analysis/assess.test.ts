@@ -13,6 +13,8 @@ const OVERSOLD = {
   orders: null,
 };
 
+const UNAUDITED = { kind: 'audit', name: 'audit taken', verdict: 'inconclusive', message: '' };
+
 function verdictOf({ users = 1000, latencyMs = 10, lateMs = 1, ledgers = null, ...manifest }) {
   const replay = (sink) => {
     for (let user = 0; user < users; user++) {
@@ -53,5 +55,7 @@ test.each([
   ['an interrupted run', { state: 'interrupted' }, 'inconclusive'],
   ['a killed run', { state: 'running' }, 'inconclusive'],
   ['a missing generator', { generators: [{ finished: true }, { finished: false }] }, 'inconclusive'],
+  ['an audit that could not be taken', { checks: [UNAUDITED] }, 'inconclusive'],
+  ['a slow server that could not be audited', { checks: [UNAUDITED], latencyMs: 2000 }, 'fail'],
   ['a broken invariant in an invalid run', { users: 0, ledgers: [OVERSOLD] }, 'fail'],
 ])('%s', (_, run, verdict) => expect(verdictOf(run)).toBe(verdict));

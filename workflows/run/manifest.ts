@@ -58,12 +58,9 @@ export function newManifest(config: Config, load: Omit<Load, 'env'>, driver: str
   };
 }
 
-export function invalid(name: string, message: string): Check {
-  return { kind: 'validity', name, verdict: 'inconclusive', message };
-}
-
 /** The error itself stays out of the run directory, since a script's may quote a secret. */
 export function crashChecks(crashes: number): Check[] {
   if (crashes === 0) return [];
-  return [invalid('journeys ran', `${plural(crashes, 'journey')} threw an error, so their load was not sent.`)];
+  const message = `${plural(crashes, 'journey')} threw an error, so their load was not sent.`;
+  return [{ kind: 'validity', name: 'journeys ran', verdict: 'inconclusive', message }];
 }

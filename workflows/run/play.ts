@@ -9,6 +9,7 @@ import type { Playbook, Surroundings } from '../../core/play/playbook.ts';
 import type { Transport } from '../../core/play/transport.ts';
 import type { Job } from '../../core/progress.ts';
 import { peakPerSecond, scheduleDurationMs } from '../../core/schedule.ts';
+import type { Check } from '../../core/verdict.ts';
 import type { Driver, Generator, Load } from '../../runner/drivers/generator.ts';
 import { nodeTransport } from '../../runner/drivers/node/transport.ts';
 import { supervise } from '../../runner/drivers/supervise.ts';
@@ -24,7 +25,7 @@ import {
 import type { Stack } from '../../runner/stack/stack.ts';
 import { referenceSales } from '../../scenarios/sale.ts';
 import { type Auditor, auditorFor, saleIdsOf } from './ledgers.ts';
-import { crashChecks, invalid, newManifest } from './manifest.ts';
+import { crashChecks, newManifest } from './manifest.ts';
 import { probesFor } from './target.ts';
 
 /** A third of what one core sends when it has nothing else to do. */
@@ -73,7 +74,9 @@ export async function recordAudit(dir: string, auditor: Auditor, { signal }: Job
   try {
     writeObservations(dir, { signals, events, ledgers: await auditor.collect(replay, signal) });
   } catch (error) {
-    const check = invalid('audit taken', `The stock could not be audited: ${messageOf(error).replace(/\.$/, '')}.`);
+    const message = `The stock could not be audited: ${messageOf(error).replace(/\.$/, '')}.`;
+    // Not a flaw of the samples: a service that died still fails its SLO.
+    const check: Check = { kind: 'audit', name: 'audit taken', verdict: 'inconclusive', message };
     writeManifest(dir, { ...manifest, checks: [...(manifest.checks ?? []), check] });
   }
 }
