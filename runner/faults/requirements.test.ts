@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { FAULT_KINDS, faultsSchema } from '../../core/config/faults.ts';
 import { topologySchema } from '../../core/config/service.ts';
-import { checkFaults } from './requirements.ts';
+import { checkFaults, faultableStack } from './requirements.ts';
 
 const faults = (kind) => faultsSchema.parse([{ do: kind, at: '1s' }]);
 const topology = topologySchema.parse({});
@@ -25,4 +25,10 @@ test.each([
 ])('%s names the part that the topology lacks', (kind, key) => {
   expect(() => checkFaults(faults(kind), { topology })).toThrow(`service.topology.${key}`);
   expect(() => checkFaults(faults(kind), { topology: { ...topology, [key]: true } })).not.toThrow();
+});
+
+test('only a store with a network fault is reached through a relay', () => {
+  expect(faultableStack([...faults('order-database.delay'), ...faults('redis.kill')]).relays).toEqual([
+    'order-database',
+  ]);
 });

@@ -1,5 +1,12 @@
 // What faults need of the stack, known before anything is started.
-import { type BuiltInFault, type Fault, NETWORK_FAULTS, splitKind } from '../../core/config/faults.ts';
+import {
+  type BuiltInFault,
+  type Fault,
+  NETWORK_FAULTS,
+  splitKind,
+  STORE_ROLES,
+  type StoreRole,
+} from '../../core/config/faults.ts';
 import type { Topology } from '../../core/config/service.ts';
 import { UsageError } from '../../core/errors.ts';
 
@@ -14,9 +21,9 @@ function isNetworkFault({ kind }: Fault): boolean {
 }
 
 /** What `startStack` needs, so that these faults can be applied. */
-export function faultableStack(faults: Fault[] = []): { relays: boolean; skewableClock: boolean } {
+export function faultableStack(faults: Fault[] = []): { relays: StoreRole[]; skewableClock: boolean } {
   return {
-    relays: faults.some(isNetworkFault),
+    relays: STORE_ROLES.filter((role) => faults.filter(isNetworkFault).some(({ kind }) => kind.startsWith(`${role}.`))),
     skewableClock: faults.some(({ kind }) => kind === 'service.skew-clock'),
   };
 }

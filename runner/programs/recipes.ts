@@ -27,10 +27,18 @@ const INSTALL_ARGS: Record<PackageManager, string[]> = {
 
 // Debian starts and enables a server when it installs one, unless a policy script exits 101. This puts one in place
 // for the one install, and afterwards disables the services that the install brought.
-const APT_WITHOUT_DAEMONS = `policy=/usr/sbin/policy-rc.d
-if [ ! -e $policy ]; then trap "rm -f $policy" EXIT; trap exit INT TERM HUP; echo "exit 101" | sed "1i #!/bin/sh" >$policy; chmod +x $policy; fi
-enabled() { ls /etc/systemd/system/multi-user.target.wants 2>/dev/null; }; before=$(enabled)
-apt-get update -q; DEBIAN_FRONTEND=noninteractive "$@" || exit
+const APT_WITHOUT_DAEMONS = `
+policy=/usr/sbin/policy-rc.d
+if [ ! -e "$policy" ]; then
+  trap 'rm -f "$policy"' EXIT
+  trap 'exit 1' INT TERM HUP
+  printf '#!/bin/sh\\nexit 101\\n' >"$policy"
+  chmod +x "$policy"
+fi
+enabled() { ls /etc/systemd/system/multi-user.target.wants 2>/dev/null; }
+before=$(enabled)
+apt-get update -q
+DEBIAN_FRONTEND=noninteractive "$@" || exit
 enabled | grep -vxF "$before" | xargs -r systemctl disable || true`;
 
 export function thisHost(): Host {

@@ -1,3 +1,4 @@
+import { STORE_ROLES, type StoreRole } from '../../core/config/faults.ts';
 import { Relay } from './relay.ts';
 import { LOOPBACK, type Server } from './server.ts';
 import type { Stores, StoreUrls } from './stores.ts';
@@ -17,9 +18,9 @@ export interface Network {
 }
 
 /** A cluster tells its clients where its masters are, so it is reached directly. */
-export async function linkStores(stores: Stores): Promise<Network> {
-  const { redis, ...databases } = stores.servers;
-  const servers = [...(redis.length === 1 ? redis : []), ...Object.values(databases).flat()];
+export async function linkStores(stores: Stores, roles: readonly StoreRole[] = STORE_ROLES): Promise<Network> {
+  const isCluster = stores.servers.redis.length > 1;
+  const servers = roles.flatMap((role) => (role === 'redis' && isCluster ? [] : stores.servers[role]));
   const links = await Promise.all(
     servers.map(async (server) => {
       const relay = new Relay(server.spec.port);

@@ -1,3 +1,4 @@
+import type { StoreRole } from '../../core/config/faults.ts';
 import { validate } from '../../core/config/parse.ts';
 import { type Topology, topologySchema } from '../../core/config/service.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -22,8 +23,8 @@ export interface StackOptions extends StoreOptions {
   host?: string | undefined;
   /** Of nginx, or else of the first service process, with the others after it. */
   port?: number | undefined;
-  /** Puts a relay between the service and each private store, for network faults. It costs CPU. */
-  relays?: boolean | undefined;
+  /** Puts a relay between the service and these private stores, or all, for network faults. It adds latency. */
+  relays?: StoreRole[] | true | undefined;
   /** Preloads a clock that a fault can move. */
   skewableClock?: boolean | undefined;
 }
@@ -75,7 +76,7 @@ async function removeNamespace(stores: Stores, namespace: string, options: Stack
 
 /** The reference service with its stores, as child processes. */
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
-  const { settings = {}, host = LOOPBACK, port, skewableClock = false, signal } = options;
+  const { settings = {}, host = LOOPBACK, port, relays, skewableClock = false, signal } = options;
   const topology = validate(topologySchema, options.topology ?? {});
   const nginxProgram = topology.nginx ? await requireProgram({ names: ['nginx'] }, options) : undefined;
   const adminToken = options.adminToken || newSecret();
@@ -89,7 +90,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
 
   const front: Server[] = [];
   try {
-    const network = options.relays ? await linkStores(stores) : undefined;
+    const network = relays && (await linkStores(stores, relays === true ? undefined : relays));
     if (network) cleanUps.push(network.close);
 
     const environment = { host: nginxProgram ? LOOPBACK : host, adminToken, namespace, ...(network ?? stores).urls };
