@@ -20,7 +20,7 @@ export async function interleave<T>(
   { seconds, rounds }: Size,
 ): Promise<Record<string, T[]>> {
   const results: Record<string, T[]> = {};
-  for (const run of Object.values(cases)) await run(Math.min(seconds, 2));
+  for (const run of Object.values(cases)) await run(1);
   for (let round = 0; round < rounds; round++)
     for (const [name, run] of Object.entries(cases)) (results[name] ??= []).push(await run(seconds));
   return results;

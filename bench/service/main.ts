@@ -19,7 +19,7 @@ const cases: Record<string, () => Promise<void>> = {
   orders: () => benchOrders(size, values.strategies?.split(',')),
   reads: () => benchReads(size),
   overload: () => benchOverload(size),
-  isolation: () => benchIsolation(size, values.strategies),
+  isolation: () => benchIsolation(size, values.strategies?.split(',')),
 };
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(cases)) {

@@ -10,8 +10,9 @@ import { CONNECTIONS, wrk } from './wrk.ts';
 
 /** Pools of 10, 32 and 64 ran Tomcat at much the same rate. A larger one lets more commits share a flush. */
 const TOMCAT_POOL_SIZE = 64;
-/** On two busy cores its compiler needs about half a minute. */
-const TOMCAT_WARM_UP_ROUNDS = 8;
+/** With few connections, since its compiler is starved while 200 threads share the cores. */
+const TOMCAT_WARM_UP_CONNECTIONS = 4;
+const TOMCAT_WARM_UP_ROUNDS = 10;
 /** The drain runs twice a second, so a backlog that is keeping up stays under a second or so of orders. */
 const MAX_BACKLOG_SECONDS = 2;
 
@@ -33,9 +34,9 @@ async function runOurs(stack: Stack, strategy: string, seconds: number): Promise
   return { perSecond, p99Ms: result.p99Ms, backlogSeconds: Math.max(0, wins - drained) / perSecond };
 }
 
-async function runTomcat({ stores }: Stack, url: string, seconds: number): Promise<Run> {
+async function runTomcat({ stores }: Stack, url: string, seconds: number, connections = CONNECTIONS): Promise<Run> {
   const id = await createTomcatSale(stores);
-  const result = await wrk('POST', url + paths.orders(id), seconds);
+  const result = await wrk('POST', url + paths.orders(id), seconds, { connections });
   const wins = result.requests - result.refused;
   if ((await countTomcatOrders(stores, id)) < wins) throw new Error('Tomcat acknowledged orders that it does not have');
   return { perSecond: wins / result.seconds, p99Ms: result.p99Ms, backlogSeconds: 0 };
@@ -49,7 +50,7 @@ export async function benchOrders(size: Size, strategies = ['batched', 'redis-co
     console.log(stack.description);
     const warmUps: number[] = [];
     while (warmUps.length < TOMCAT_WARM_UP_ROUNDS)
-      warmUps.push((await runTomcat(stack, tomcat.url, size.seconds)).perSecond);
+      warmUps.push((await runTomcat(stack, tomcat.url, size.seconds, TOMCAT_WARM_UP_CONNECTIONS)).perSecond);
     console.log(`Tomcat warming up: ${warmUps.map(formatNumber).join(', ')} orders/s`);
     const ours = strategies.map((name) => [name, (seconds: number) => runOurs(stack, name, seconds)]);
     const runs = await interleave<Run>(

@@ -9,11 +9,13 @@ export const purchases = counters('purchases', 'Answers to attempts to buy in a 
 export interface Encoded {
   status: number;
   headers: string[];
+  /** UTF-8, one character for each byte. */
   body: string;
 }
 
-export function encode(status: number, body: string, headers: string[] = [], type = 'application/json'): Encoded {
-  return { status, body, headers: ['content-type', type, 'content-length', `${Buffer.byteLength(body)}`, ...headers] };
+export function encode(status: number, text: string, headers: string[] = [], type = 'application/json'): Encoded {
+  const body = Buffer.byteLength(text) === text.length ? text : Buffer.from(text).toString('latin1');
+  return { status, body, headers: ['content-type', type, 'content-length', `${body.length}`, ...headers] };
 }
 
 export function problem(status: number, error: string, headers?: string[]): Encoded {
@@ -38,8 +40,14 @@ export function encodeAnswer(answer: Answer): Encoded {
   return { status: answer.isRepeat ? 200 : OUTCOME_STATUS.won, headers, body };
 }
 
-export function write(response: ServerResponse, { status, headers, body }: Encoded): void {
-  response.writeHead(status, headers).end(body);
+export function write(response: ServerResponse & { _header?: unknown }, { status, headers, body }: Encoded): void {
+  response.writeHead(status, headers);
+  // `end(body)` sends two chunks through writev, which costs a sixth of a sold-out answer.
+  // Node keeps the finished head as text until it is sent, so a body that is added to it leaves in one plain write.
+  if (typeof response._header === 'string' && response.req.method !== 'HEAD') {
+    response._header += body;
+    response.end();
+  } else response.end(body, 'latin1');
 }
 
 export const NO_SALE = problem(404, 'There is no such sale');

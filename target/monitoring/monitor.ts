@@ -56,7 +56,8 @@ export class Monitor {
       }),
     );
     for (const name of this.unrecorded) await this.record(name);
-    await this.clearQuietAlerts();
+    // A signal that could not be read has not recovered.
+    if (!crossed.some(([name]) => name === 'databaseDown')) await this.clearQuietAlerts();
   }
 
   private async raise(name: SignalName, detail: string): Promise<void> {

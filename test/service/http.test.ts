@@ -106,6 +106,18 @@ test.skipIf(!promtool)('the metrics pass promtool, and hold every monitored sign
   });
 });
 
+test('pipelined requests, HEAD and text outside ASCII get whole answers in order', async () => {
+  const { id } = await shop.admin('POST', paths.products, { name: '秒杀 🎁', stock: 1 });
+  const ask = (method, more = '') => `${method} ${paths.product(id)} HTTP/1.1\r\nhost: x\r\n${more}\r\n`;
+  const reply = await raw(ask('GET') + ask('HEAD') + ask('GET', 'connection: close\r\n')).reply;
+  const bodies = reply
+    .split('HTTP/1.1 200 OK')
+    .slice(1)
+    .map((answer) => answer.split('\r\n\r\n')[1]);
+  const { text, json } = await shop.get(paths.product(id));
+  expect([json.name, bodies]).toEqual(['秒杀 🎁', [text, '', text]]);
+});
+
 test('a process serves only the APIs of its roles', async () => {
   const { url } = await shop.stack.addProcess({ roles: ['catalogue'] });
   const { id } = await shop.createSale({ stock: 1 });

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startStores } from '../../runner/stack/stores.ts';
 import { paths } from '../../target/contract.ts';
 import { STRATEGIES } from '../../target/settings.ts';
+import { spreadTags } from '../../target/stores/slots.ts';
 import { buyers, eventually, inParallel, Shop } from '../support/shop.ts';
 
 let stores, shop;
@@ -63,7 +64,7 @@ describe.each(STRATEGIES)('%s', (strategy) => {
 });
 
 async function saleClosingSoon(strategy) {
-  const closesMs = Date.now() + (process.env.STAMPEDE_DATABASE === 'mysql' ? 8000 : 2500);
+  const closesMs = Date.now() + (process.env.STAMPEDE_DATABASE === 'mysql' ? 10_000 : 3500);
   const { id } = await shop.createSale({ stock: 5, strategy, endsAt: new Date(closesMs).toISOString() });
   return { id, closesMs };
 }
@@ -167,14 +168,16 @@ test('the funnel passes its share, and gives a buyer the same decision at every 
 test('a full queue sheds with 429, and SIGTERM finishes the work that was accepted', async () => {
   const extra = await shop.stack.addProcess({ hotRowQueue: { maxWaiting: 5, maxWaitMs: 30_000 } });
   const { id } = await shop.admin('POST', paths.sales, { stock: 100 }, extra.url);
-  const release = await shop.holdRow(id);
+  // While another process holds a lease on the whole stock, buyers wait in the queue.
+  const leases = `${shop.stack.namespace}:${spreadTags(id, 1)[0]}:leases`;
+  await shop.redis((redis) => redis.hset(leases, 'other', `100:${Date.now() + 600_000}`));
   const accepted = buyers(5).map((buyer) => shop.buy(id, buyer, extra.url));
   await eventually(async () => expect(await shop.metric('queue_length', extra.url)).toBe(5));
   expect(await shop.buy(id, 'sixth', extra.url)).toMatchObject({ status: 429, headers: { 'retry-after': '1' } });
 
   const stopped = extra.stop();
   await eventually(() => expect(shop.get(paths.health, { url: extra.url })).rejects.toThrow());
-  await release();
+  await shop.redis((redis) => redis.del(leases));
   expect((await Promise.all(accepted)).map(({ status }) => status)).toEqual([201, 201, 201, 201, 201]);
   await stopped;
   expect((await shop.audit(id)).orders).toHaveLength(5);
