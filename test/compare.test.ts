@@ -39,7 +39,7 @@ function isRunning(pid) {
   return existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 }
 
-// A busy machine can spoil a pair, which is then repeated, or leave three runs undecided, which a retry covers.
+// A very busy machine can spoil every repeat of a pair, which a retry covers.
 test.runIf(existsSync('/proc'))('two commands take turns, and the one that burns CPU fails', { retry: 2 }, async () => {
   const cwd = project();
   const args = [
@@ -55,7 +55,17 @@ test.runIf(existsSync('/proc'))('two commands take turns, and the one that burns
   ];
   const { exitCode, json } = await stampedeJson(args, { cwd });
   expect([exitCode, json.findings]).toMatchObject([1, [{ name: 'CPU per request against the baseline' }]]);
-  expect(startsIn(cwd).map(([burnMs]) => burnMs)).toEqual([0, 8, 8, 0, 0, 8]);
+  const startOf = (run) => JSON.parse(readFileSync(join(cwd, 'out', run, 'run.json'), 'utf8')).startedAt;
+  const starts = [
+    'base/run-1',
+    'candidate/run-1',
+    'candidate/run-2',
+    'base/run-2',
+    'base/run-3',
+    'candidate/run-3',
+  ].map(startOf);
+  expect(starts).toEqual(starts.toSorted());
+  expect(startsIn(cwd).length).toBeGreaterThanOrEqual(6);
   expect(startsIn(cwd).filter(([, pid]) => isRunning(pid))).toEqual([]);
   expect(['junit.xml', 'out/report.html'].every((name) => existsSync(join(cwd, name)))).toBe(true);
 
