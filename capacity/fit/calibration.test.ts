@@ -52,10 +52,11 @@ function climb(system, maxRate, limits = { servers: 1 }) {
   return { ...calibration, parsed: validate(systemSchema, calibration.system) };
 }
 
-test("a server's idling is not charged to its requests, and the steps stop well short of its limit", () => {
+test("a server's idling costs only its share of the core, and the steps stop well short of its limit", () => {
   const signals = ({ requests }) => [counter('app.cpuSeconds', 0.05 * SECONDS + 0.002 * requests)];
   const { parsed, steps } = climb({ signals }, 5000, { servers: 1, cores: 1 });
-  expect(parsed.app.cpuPerRequest).toMatchObject({ likely: 2, source: 'measured' });
+  // 95% of a core at 2 ms each is 475 a second.
+  expect(parsed.app.cpuPerRequest).toMatchObject({ likely: 2.11, source: 'measured' });
   expect(parsed.app.serviceTime).toMatchObject({ mean: { likely: 20 }, distribution: 'fixed' });
   expect(Math.max(...steps.map((step) => step.busiest.share))).toBeLessThan(0.75);
 });

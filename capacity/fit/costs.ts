@@ -1,4 +1,4 @@
-// What one request costs each tier. Costs are slopes against the work done, so that idling is not charged to requests.
+// What one request costs each tier. Costs are slopes against the work done, so that idling is not charged to a few requests.
 import { Outcome } from '../../core/sample.ts';
 import { type Estimate, leastSquares, ratio, scaled } from './least-squares.ts';
 import { type Growth, growth, type LoadStep, redisNodeCpu, sum, wins, writes } from './load-step.ts';
@@ -25,8 +25,9 @@ function watch(steps: LoadStep[], read: (step: LoadStep) => Growth | undefined):
 /**
  * Slopes for the columns, with an idle rate beside them if the data bears one out. Where it does not, as while a
  * compiler is still warming up, a free idle rate would swallow the cost, so all of it is charged to the columns.
+ * Idling goes on at the limit too, so where a resource has a `capacity` a second, the work at that limit shares it.
  */
-function slopes(rows: Watched[], columns: Column[]): Estimate[] | undefined {
+function slopes(rows: Watched[], columns: Column[], capacity = Infinity): Estimate[] | undefined {
   const fit = (all: Column[]): Estimate[] | undefined =>
     leastSquares(
       rows.map((row) => all.map((column) => column(row))),
@@ -37,16 +38,22 @@ function slopes(rows: Watched[], columns: Column[]): Estimate[] | undefined {
     return estimates.every(({ value, margin }) => margin !== null && margin < largest && value + margin >= 0);
   };
   const [idleRate, ...withIdle] = fit([idle, ...columns]) ?? [];
-  const best = idleRate && idleRate.value >= 0 && withIdle.every(isTight) ? withIdle : fit(columns);
+  const isIdleKnown = idleRate && idleRate.value >= 0 && idleRate.value < capacity && withIdle.every(isTight);
+  const best = isIdleKnown ? withIdle.map((slope) => scaled(slope, 1 / (1 - idleRate.value / capacity))) : fit(columns);
   if (!best || (columns.length > 1 && !isClear(best))) return undefined;
   return best.map(({ value, margin }) => ({ value: Math.max(0, value), margin }));
 }
 
-export function perRequest(steps: LoadStep[], read: (step: LoadStep) => Growth | undefined): PerRequest | undefined {
+export function perRequest(
+  steps: LoadStep[],
+  read: (step: LoadStep) => Growth | undefined,
+  capacity?: number,
+): PerRequest | undefined {
   const rows = watch(steps, read);
-  const [won, lost] = slopes(rows, [({ step }) => wins(step), ({ step }) => step.requests - wins(step)]) ?? [];
+  const [won, lost] =
+    slopes(rows, [({ step }) => wins(step), ({ step }) => step.requests - wins(step)], capacity) ?? [];
   if (won && lost) return { usual: lost, won };
-  const [usual] = slopes(rows, [({ step }) => step.requests]) ?? [];
+  const [usual] = slopes(rows, [({ step }) => step.requests], capacity) ?? [];
   return usual && { usual };
 }
 
@@ -55,9 +62,9 @@ export function inMs({ usual, won }: PerRequest): PerRequest {
 }
 
 /** Commands for each second of the main thread's CPU. Redis's own `usec_per_call` leaves out the network. */
-export function redisCeiling(steps: LoadStep[]): Estimate | undefined {
+export function redisCeiling(steps: LoadStep[], nodes: number): Estimate | undefined {
   const rows = watch(steps, (step) => growth(step, 'redis.cpuSeconds'));
-  const [secondsEach] = slopes(rows, [({ step }) => growth(step, 'redis.commands')?.amount ?? 0]) ?? [];
+  const [secondsEach] = slopes(rows, [({ step }) => growth(step, 'redis.commands')?.amount ?? 0], nodes) ?? [];
   return secondsEach?.value ? ratio({ value: 1, margin: 0 }, secondsEach) : undefined;
 }
 

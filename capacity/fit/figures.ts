@@ -77,7 +77,7 @@ function limitsOf(step: LoadStep, limits: Limits): Figure[] {
 
 function redisFigures(steps: LoadStep[], heaviest: LoadStep): { figures: Figure[]; msOf(isWon: boolean): number } {
   const ops = perRequest(steps, (step) => growth(step, 'redis.commands'));
-  const ceiling = redisCeiling(steps);
+  const ceiling = redisCeiling(steps, redisNodeCpu(heaviest).length);
   if (!ops || !ceiling || Math.max(ops.usual.value, ops.won?.value ?? 0) < MIN_REDIS_OPS)
     return { figures: [], msOf: () => 0 };
   return {
@@ -118,7 +118,8 @@ function mysqlFigures(steps: LoadStep[], heaviest: LoadStep): { figures: Figure[
 /** `steps` are those at which the system kept up. */
 export function fitFigures(steps: LoadStep[], limits: Limits): Figure[] {
   const heaviest = steps.reduce((a, b) => (b.requests > a.requests ? b : a));
-  const cpu = perRequest(steps, (step) => appCpu(step, limits));
+  const cores = limits.servers * (limits.cores ?? highest(heaviest, 'app.cores.max') ?? 1);
+  const cpu = perRequest(steps, (step) => appCpu(step, limits), cores);
   const redis = redisFigures(steps, heaviest);
   const mysql = mysqlFigures(steps, heaviest);
   return [

@@ -43,6 +43,12 @@ test("the generator's limit is no failing rate", async () => {
   expect([passRate > 290, failRate, limit.verdict]).toEqual([true, null, 'inconclusive']);
 });
 
+test('past a rate too close to call, the failing rate is still repeated', async () => {
+  const play = (rate) => ({ verdict: rate <= 200 ? 'pass' : rate < 207 ? 'inconclusive' : 'fail', p90Ms: 50 });
+  const { failRate, trials } = await search(play);
+  expect(trials.filter((trial) => trial.rate === failRate).map((trial) => trial.verdict)).toEqual(['fail', 'fail']);
+});
+
 test('stays between the lowest and the highest rate allowed', async () => {
   expect(await search(server(1000, 100), { maxRate: 300 })).toMatchObject({ passRate: 300, failRate: null });
   expect(await search(server(1000, 10))).toMatchObject({ passRate: null, failRate: 1 });

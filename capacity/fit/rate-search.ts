@@ -69,7 +69,7 @@ function nextRate(trials: Trial[], { fromRate, maxRate, precision }: SearchOptio
   if (!last) return fromRate;
   if (last.isFinal) return undefined;
   if (mayHideQueue(trials, last) && !isConfirmed(trials, last.rate)) return last.rate;
-  const { passRate, limit } = bracketOf(trials);
+  const { passRate, failRate, limit } = bracketOf(trials);
   const rounded = (rate: number): number => Number(rate.toPrecision(3));
   if (passRate === null) {
     if (limit && limit.rate > MIN_RATE) return Math.max(MIN_RATE, rounded(limit.rate / 2));
@@ -79,7 +79,7 @@ function nextRate(trials: Trial[], { fromRate, maxRate, precision }: SearchOptio
     const middle = rounded(Math.sqrt(passRate * limit.rate));
     if (middle > passRate && middle < limit.rate) return middle;
   }
-  return [passRate ?? [], limit?.rate ?? []].flat().find((rate) => !isConfirmed(trials, rate));
+  return [passRate ?? [], limit?.rate ?? [], failRate ?? []].flat().find((rate) => !isConfirmed(trials, rate));
 }
 
 /** Doubles or halves the rate, bisects, then repeats both ends. A rate that passed is repeated for twice as long. */
