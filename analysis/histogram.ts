@@ -4,11 +4,8 @@ const MANTISSA_BITS = 23;
 const asFloat = new Float32Array(1);
 const asBits = new Uint32Array(asFloat.buffer);
 
-/** The buckets of one power of two. */
-interface Octave {
-  counts: Uint32Array;
-  highest: Float32Array;
-}
+/** The buckets of one power of two. Each is a count and then the bits of its highest value, which order as it does. */
+type Octave = Uint32Array;
 
 /**
  * Percentiles by nearest rank, in flat memory. A bucket is the leading bits of a float, so 10 bits are within 0.1%.
@@ -27,9 +24,9 @@ export class Histogram {
     asFloat[0] = seen;
     const bits = asBits[0]!;
     const octave = this.octave(bits >>> MANTISSA_BITS);
-    const bucket = (bits & 0x7fffff) >>> (MANTISSA_BITS - this.precisionBits);
-    octave.counts[bucket]!++;
-    if (seen > octave.highest[bucket]!) octave.highest[bucket] = seen;
+    const at = 2 * ((bits & 0x7fffff) >>> (MANTISSA_BITS - this.precisionBits));
+    octave[at]!++;
+    octave[at + 1] = Math.max(octave[at + 1]!, bits);
     this.sum += seen;
     this.count++;
   }
@@ -39,10 +36,10 @@ export class Histogram {
     if (other.count === 0) return;
     other.octaves.forEach((theirs, exponent) => {
       if (!theirs) return;
-      const { counts, highest } = this.octave(exponent);
-      for (let bucket = 0; bucket < counts.length; bucket++) {
-        counts[bucket]! += theirs.counts[bucket]!;
-        highest[bucket] = Math.max(highest[bucket]!, theirs.highest[bucket]!);
+      const ours = this.octave(exponent);
+      for (let at = 0; at < ours.length; at += 2) {
+        ours[at]! += theirs[at]!;
+        ours[at + 1] = Math.max(ours[at + 1]!, theirs[at + 1]!);
       }
     });
     this.count += other.count;
@@ -55,8 +52,10 @@ export class Histogram {
     let rank = Math.max(1, Math.ceil((percent * this.count) / 100 - 1e-7));
     for (const octave of this.octaves) {
       if (!octave) continue;
-      for (let bucket = 0; bucket < octave.counts.length; bucket++) {
-        if ((rank -= octave.counts[bucket]!) <= 0) return rounded(octave.highest[bucket]!);
+      for (let at = 0; at < octave.length; at += 2) {
+        if ((rank -= octave[at]!) > 0) continue;
+        asBits[0] = octave[at + 1]!;
+        return rounded(asFloat[0]!);
       }
     }
     return null;
@@ -68,8 +67,7 @@ export class Histogram {
   }
 
   private octave(exponent: number): Octave {
-    const size = 1 << this.precisionBits;
-    return (this.octaves[exponent] ??= { counts: new Uint32Array(size), highest: new Float32Array(size) });
+    return (this.octaves[exponent] ??= new Uint32Array(2 << this.precisionBits));
   }
 }
 

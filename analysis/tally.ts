@@ -23,12 +23,18 @@ export class Tally implements Sink {
   private readonly overTime = new TimelineBuilder();
   private firstStartMs = Infinity;
   private lastEndMs = -Infinity;
+  private recent: Cell | undefined;
+  private recentStep = '';
 
   /** `sellOutMs` is found on the way when samples come in the order that they ended. Otherwise give it. */
   constructor(private sellOutMs = Infinity) {}
 
   sample(sample: Sample): void {
-    const cell = this.cellOf(sample);
+    const { recent } = this;
+    const isAsBefore =
+      sample.step === this.recentStep && sample.outcome === recent?.outcome && sample.fate === recent.fate;
+    const cell = isAsBefore ? recent : (this.recent = this.cellOf(sample));
+    this.recentStep = sample.step;
     cell.requests++;
     if (sample.startMs < this.firstStartMs) this.firstStartMs = sample.startMs;
     if (sample.endMs > this.lastEndMs) this.lastEndMs = sample.endMs;

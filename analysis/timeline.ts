@@ -8,9 +8,16 @@ const MAX_BUCKETS = 300;
 const CHART_PRECISION_BITS = 6;
 
 class Bucket {
+  /** Its span. Empty until it is looked up, and again once the buckets widen. */
+  fromMs = 0;
+  untilMs = 0;
   offered = 0;
   readonly requestsByOutcome: number[] = [];
   readonly latency = new Histogram(CHART_PRECISION_BITS);
+
+  holds(timeMs: number): boolean {
+    return timeMs >= this.fromMs && timeMs < this.untilMs;
+  }
 
   count(outcomeIndex: number, requests: number): void {
     while (this.requestsByOutcome.length <= outcomeIndex) this.requestsByOutcome.push(0);
@@ -30,12 +37,17 @@ export class TimelineBuilder {
   private buckets = new Map<number, Bucket>();
   private firstMs = Infinity;
   private lastMs = -Infinity;
-  private recentIndex = NaN;
-  private recent = new Bucket();
+  // Neighbouring samples mostly fall in the same buckets.
+  private recentDue = new Bucket();
+  private recentEnd = new Bucket();
 
   record(sample: Sample, outcomeIndex: number): void {
-    if (sample.endsStep) this.at(sample.dueMs).offered++;
-    const bucket = this.at(sample.endMs);
+    if (sample.endsStep) {
+      if (!this.recentDue.holds(sample.dueMs)) this.recentDue = this.at(sample.dueMs);
+      this.recentDue.offered++;
+    }
+    if (!this.recentEnd.holds(sample.endMs)) this.recentEnd = this.at(sample.endMs);
+    const bucket = this.recentEnd;
     bucket.count(outcomeIndex, 1);
     if (sample.endsStep && sample.fate === 'served') bucket.latency.record(sample.endMs - sample.dueMs);
   }
@@ -63,19 +75,21 @@ export class TimelineBuilder {
   }
 
   private at(timeMs: number): Bucket {
-    if (this.indexOf(timeMs) === this.recentIndex) return this.recent;
     this.firstMs = Math.min(this.firstMs, timeMs);
     this.lastMs = Math.max(this.lastMs, timeMs);
     while (this.indexOf(this.lastMs) - this.indexOf(this.firstMs) >= MAX_BUCKETS) this.widen();
-    this.recentIndex = this.indexOf(timeMs);
-    let bucket = this.buckets.get(this.recentIndex);
-    if (!bucket) this.buckets.set(this.recentIndex, (bucket = new Bucket()));
-    return (this.recent = bucket);
+    const index = this.indexOf(timeMs);
+    let bucket = this.buckets.get(index);
+    if (!bucket) this.buckets.set(index, (bucket = new Bucket()));
+    bucket.fromMs = index * this.bucketMs;
+    bucket.untilMs = bucket.fromMs + this.bucketMs;
+    return bucket;
   }
 
   private widen(): void {
     const wider = new Map<number, Bucket>();
     for (const [index, bucket] of this.buckets) {
+      bucket.untilMs = bucket.fromMs;
       const twin = wider.get(Math.floor(index / 2));
       if (twin) twin.add(bucket);
       else wider.set(Math.floor(index / 2), bucket);

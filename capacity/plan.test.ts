@@ -58,6 +58,12 @@ describe('a count', () => {
     });
   });
 
+  test('for a day of traffic comes from a shortened run, and says so', () => {
+    const { recommended, warnings } = planOf({ traffic: steady(200, 86_400) });
+    expect(recommended.appServers).toBe(2);
+    expect(warnings[0]).toContain('at most 300 s');
+  });
+
   test('is priced', () => {
     const planning = { prices: { appServer: 100, redisNode: 10, database: 1 } };
     expect(planOf({ system: { app, redis: { opsPerRequest: 2 } }, planning }).cost.total).toBe(9 * 100 + 6 * 10);
@@ -90,6 +96,10 @@ describe('where no count works', () => {
     [
       'mysql.writes',
       { system: { app, mysql: { insertsPerSecond: 5000, backgroundWritesPerSecond: 4500, writeShare: '10%' } } },
+    ],
+    [
+      'mysql.writes',
+      { system: { app, mysql: { insertsPerSecond: 500, backgroundWritesPerSecond: 600, writeShare: '0.1%' } } },
     ],
     ['redis.hotKey', { system: { app, redis: { opsPerRequest: 3, hotKeyShare: '50%' } } }],
     ['mysql.connections', { traffic: steady(20_000, 2), system: { app, mysql: {} } }],

@@ -111,7 +111,9 @@ export function redisBytes({ redis, traffic }: Model): number {
   return expectedUsers(traffic.stages) * (redis?.bytesPerBuyer ?? 0);
 }
 
-export function redisMasters(model: Model, peak: Peak, maxUtilization: number): number {
+export const asCluster = (nodes: number): number => (nodes > 1 ? Math.max(nodes, MIN_CLUSTER_MASTERS) : 1);
+
+function redisMasters(model: Model, peak: Peak, maxUtilization: number): number {
   const { redis } = model;
   if (!redis) return 1;
   const hottest = hotOps(redis, peak, redis.buckets) / redis.opsPerSecond;
@@ -119,10 +121,12 @@ export function redisMasters(model: Model, peak: Peak, maxUtilization: number): 
     Math.max(peak.redisOpsPerSecond / redis.opsPerSecond, redisBytes(model) / redis.memoryBytes) / maxUtilization,
   );
   // A key that alone fills its node gains nothing from emptier neighbours.
-  const limit = hottest >= 1 ? Infinity : Math.max(maxUtilization, hottest + NEGLIGIBLE_USE);
+  if (hottest >= 1) return asCluster(spread);
+  // Where the key alone is over the limit, the other keys may take half of what it leaves.
+  const limit = Math.max(hottest > maxUtilization ? (1 + hottest) / 2 : maxUtilization, hottest + NEGLIGIBLE_USE);
   let nodes = spread;
   while (nodes < MAX_REDIS_NODES && busiestNodeOps(redis, peak, nodes) / redis.opsPerSecond > limit + ROUNDING) nodes++;
-  return nodes > 1 ? Math.max(nodes, MIN_CLUSTER_MASTERS) : 1;
+  return asCluster(nodes);
 }
 
 /** The smallest fleet that keeps what it can under the limit, with no spares. */

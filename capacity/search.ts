@@ -3,11 +3,12 @@ import { MAX_SERVERS } from '../core/config/system.ts';
 import type { Model } from './model.ts';
 import { type Peak, peakOf } from './peak.ts';
 import { busyServers, roundUp } from './resources.ts';
-import { shareToPlay, tryFleet } from './trial.ts';
+import { MOST_REQUESTS, shareToPlay, tryFleet } from './trial.ts';
 import { complete, type Work } from './work.ts';
 
 /** Multiples of the first guess. A fleet that fails at the last has something other than its size against it. */
 const LARGER = [1.25, 2, 8, 64];
+const FEWER_LARGER = [2, 16];
 const FIRST_STEP_DOWN = 0.1;
 
 /** Whether the stores have room for a fleet's connections is a plain sum, checked once the count is known. */
@@ -24,19 +25,23 @@ export function largestWorthTrying(model: Model, peak: Peak): number {
   return model.app ? Math.min(MAX_SERVERS, roundUp(busyServers(model, peak)) * LARGER.at(-1)!) : 1;
 }
 
-/** null where no count works. With `atLeast`, smaller fleets are not tried. */
-export function* findMinimum(model: Model, peak: Peak, redisNodes: number, atLeast = 1): Work<number | null> {
+/** null where no count works. With `atLeast` it is a quicker search, which tries no smaller fleet and fewer larger. */
+export function* findMinimum(model: Model, peak: Peak, redisNodes: number, atLeast?: number): Work<number | null> {
   const uncapped = withoutConnectionCaps(model);
-  const options = { share: shareToPlay(model, peak), givesUp: true };
+  const options = {
+    share: shareToPlay(model, peak, atLeast ? MOST_REQUESTS.aside : MOST_REQUESTS.count),
+    givesUp: true,
+  };
   function* passes(appServers: number): Work<boolean> {
     return (yield* tryFleet(uncapped, { appServers, redisNodes }, options)).verdict === 'pass';
   }
 
-  const guess = Math.max(atLeast, roundUp(busyServers(model, peak)));
+  const guess = Math.max(atLeast ?? 1, roundUp(busyServers(model, peak)));
   const most = Math.max(guess, largestWorthTrying(model, peak));
-  let failing = atLeast - 1;
+  const factors = atLeast ? FEWER_LARGER : LARGER;
+  let failing = (atLeast ?? 1) - 1;
   let passing: number | undefined;
-  for (const count of new Set([guess, ...LARGER.map((factor) => Math.min(most, Math.ceil(guess * factor)))])) {
+  for (const count of new Set([guess, ...factors.map((factor) => Math.min(most, Math.ceil(guess * factor)))])) {
     if (yield* passes(count)) {
       passing = count;
       break;

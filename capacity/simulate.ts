@@ -2,6 +2,7 @@
 import { assess } from '../analysis/assess.ts';
 import { Tally } from '../analysis/tally.ts';
 import type { Config } from '../core/config/file.ts';
+import { MAX_SERVERS } from '../core/config/system.ts';
 import { UsageError } from '../core/errors.ts';
 import { type Assessment, type Manifest, RUN_FORMAT, type RunEvent } from '../core/evidence.ts';
 import { formatCount } from '../core/format.ts';
@@ -61,6 +62,7 @@ export function* simulateInPieces(config: Config, servers?: number): Work<Simula
     appServers: servers ?? config.system?.app?.servers ?? 1,
     redisNodes: config.system?.redis?.nodes ?? 1,
   };
+  if (fleet.appServers > MAX_SERVERS) throw new UsageError(`A fleet has at most ${formatCount(MAX_SERVERS)} servers.`);
   const visits = visitsOf(model);
   const users = expectedUsers(model.traffic.stages);
   if (users * requestsPerUser(visits) > MAX_REQUESTS) {
@@ -73,15 +75,14 @@ export function* simulateInPieces(config: Config, servers?: number): Work<Simula
     world.advance();
     yield `Simulating: ${world.progress}`;
   }
-  const summary = tally.summary();
   const { droppedHandshakes, rejectedRequests, wastedRequests } = world.counts;
   const uses = rank(usesOf(model, peakOf(model, visits), fleet), 1);
-  const manifest = { ...manifestOf(config, model), summary };
-  const events = eventsOf(model, summary);
+  const events = eventsOf(model, tally.summary());
   return {
-    ...assess({ manifest, replay() {}, signals: gauges.signals, events, ledgers: null }),
-    manifest: manifestOf(config, model),
-    timeline: tally.timeline(),
+    ...assess(
+      { manifest: manifestOf(config, model), replay() {}, signals: gauges.signals, events, ledgers: null },
+      tally,
+    ),
     unchecked: [
       'This is a prediction: nothing was measured.',
       ...(config.script ? [SCRIPT_NOT_PLAYED] : []),

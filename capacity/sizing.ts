@@ -4,11 +4,22 @@ import { UsageError } from '../core/errors.ts';
 import { formatCount, formatMs, plural } from '../core/format.ts';
 import type { Fleet, Model } from './model.ts';
 import { type Peak, peakOf } from './peak.ts';
-import { describeUse, fleetForUtilization, longestTurnMs, rank, type Resource, type Use, usesOf } from './resources.ts';
+import {
+  asCluster,
+  describeUse,
+  fleetForUtilization,
+  longestTurnMs,
+  rank,
+  type Resource,
+  type Use,
+  usesOf,
+} from './resources.ts';
 import type { Counts } from './rule-of-thumb.ts';
 import { findMinimum, largestWorthTrying, withoutConnectionCaps } from './search.ts';
-import { shareToPlay, type Trial, tryFleet } from './trial.ts';
+import { MOST_REQUESTS, shareToPlay, type Trial, tryFleet } from './trial.ts';
 import type { Work } from './work.ts';
+
+const MORE_REDIS = [1.5, 2, 4, 16];
 
 /** Why no count works. */
 export interface Obstacle {
@@ -38,7 +49,10 @@ export function countsOf({ model, fleet }: Sizing): Counts {
 
 function* tryLargest(model: Model, peak: Peak, redisNodes: number): Work<Trial> {
   const fleet = { appServers: largestWorthTrying(model, peak), redisNodes };
-  return yield* tryFleet(withoutConnectionCaps(model), fleet, { share: shareToPlay(model, peak), givesUp: true });
+  return yield* tryFleet(withoutConnectionCaps(model), fleet, {
+    share: shareToPlay(model, peak, MOST_REQUESTS.aside),
+    givesUp: true,
+  });
 }
 
 /** The model with one store's limit taken away. */
@@ -105,19 +119,18 @@ export function* size(model: Model, planning: Planning, { findsMinimum = true } 
       `This needs over ${formatCount(MAX_SERVERS)} servers, which is past the limit. Check the rates and their units.`,
     );
   }
-  const atLeast = findsMinimum ? 1 : bound.appServers;
+  const atLeast = findsMinimum ? undefined : bound.appServers;
   let { redisNodes } = bound;
   let minimum = yield* findMinimum(model, peak, redisNodes, atLeast);
   let obstacle = minimum === null ? yield* diagnose(model, peak, bound) : null;
 
   // Steps that pile up, as at the opening, can ask more of Redis than the scheduled rate shows.
-  const isRedis = obstacle?.resource.startsWith('redis.');
-  if (isRedis && (yield* tryLargest(model, peak, MAX_REDIS_NODES)).verdict === 'pass') {
-    while (minimum === null && redisNodes < MAX_REDIS_NODES) {
-      redisNodes = Math.min(MAX_REDIS_NODES, Math.max(redisNodes + 2, Math.ceil(redisNodes * 1.5)));
-      minimum = yield* findMinimum(model, peak, redisNodes, atLeast);
-    }
+  for (const factor of obstacle?.resource.startsWith('redis.') ? MORE_REDIS : []) {
+    const more = Math.min(MAX_REDIS_NODES, asCluster(Math.ceil(bound.redisNodes * factor)));
+    if ((yield* tryLargest(model, peak, more)).verdict === 'fail') continue;
+    [minimum, redisNodes] = [yield* findMinimum(model, peak, more, atLeast), more];
     if (minimum !== null) obstacle = null;
+    break;
   }
 
   const spares = model.app ? planning.spares : 0;

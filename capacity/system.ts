@@ -1,6 +1,6 @@
 // The system side of the model, with the defaults of Tomcat 10.1, HikariCP, Redis and MySQL.
 import { exactly } from '../core/config/estimate.ts';
-import type { AppConfig, CostConfig, System } from '../core/config/system.ts';
+import { type AppConfig, type CostConfig, DISTRIBUTIONS, type System } from '../core/config/system.ts';
 import { assumed, byDefault, type Inputs } from './inputs.ts';
 import type { AppModel, Cost, MysqlModel, RedisModel, SystemModel } from './model.ts';
 
@@ -32,7 +32,8 @@ export interface SaleFacts {
 function readCost(key: string, cost: CostConfig, inputs: Inputs): Partial<Cost> {
   const fields = {
     serviceMs: inputs.read(`${key}.serviceTime`, cost.serviceTime?.mean),
-    distribution: cost.serviceTime?.distribution,
+    // Our own copy of the word compares by identity, which the simulator does for each request.
+    distribution: DISTRIBUTIONS.find((known) => known === cost.serviceTime?.distribution),
     variation: cost.serviceTime?.variation,
     cpuMs: inputs.read(`${key}.cpuPerRequest`, cost.cpuPerRequest),
     dbMs: inputs.read(`${key}.dbTime`, cost.dbTime),
@@ -103,9 +104,10 @@ function readWriteShare(mysql: System['mysql'], sale: SaleFacts, inputs: Inputs)
   return inputs.read('system.mysql.writeShare', mysql.writeShare ?? fallback) ?? null;
 }
 
-/** With no `system` at all there is still an application server, with Tomcat's defaults. */
-export function readSystem(system: System = { app: {} }, sale: SaleFacts, inputs: Inputs): SystemModel {
-  const { app, redis, mysql, funnel, cache } = system;
+/** With no tier at all there is still an application server, with Tomcat's defaults. */
+export function readSystem(system: System = {}, sale: SaleFacts, inputs: Inputs): SystemModel {
+  const { redis, mysql, funnel, cache } = system;
+  const app: AppConfig | undefined = system.app ?? (redis || mysql ? undefined : {});
   const isCostUnknown = app && !app.serviceTime && !app.cpuPerRequest;
   const appCost = readCost(
     'system.app',

@@ -7,7 +7,7 @@ import { ASSUMED_P99_MS, isBlankSlate } from './blank-slate.ts';
 import { SCRIPT_NOT_PLAYED } from './load.ts';
 import { describeUse, isFixed } from './resources.ts';
 import type { Obstacle, Sizing } from './sizing.ts';
-import type { Trial } from './trial.ts';
+import { LONG_RUN, type Trial } from './trial.ts';
 
 const NEARLY_FULL = 0.9;
 const MYSQL_DEFAULT_CONNECTIONS = 151;
@@ -76,6 +76,9 @@ export function warningsOf(config: Config, sizing: Sizing, prediction: Trial, ca
       ? [`This count is for the likely values. Toward the harsh ends no count works. ${cautious.reason}`]
       : []),
     ...prediction.misses.map(({ message }) => `The whole fleet does worse than a smaller one. ${message}`),
+    ...(prediction.isShortened
+      ? [`The traffic is long, so each stage was simulated for at most ${formatMs(LONG_RUN.stageMs)}.`]
+      : []),
     ...storeWarnings(config, sizing),
     ...fileWarnings(config, sizing),
   ];

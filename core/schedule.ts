@@ -53,10 +53,11 @@ export function expectedUsersBy(stages: Stage[], timeMs: number): number {
   return users;
 }
 
-/** Solves rate·t + slope·t²/2 = users, in the form that stays exact when the slope is 0. */
+/** Solves rate·t + slope·t²/2 = users, in the form that stays exact when the slope is near 0. */
 function msUntil(stage: Stage, users: number): number {
   if (users <= 0) return 0;
   const rate = stage.fromPerSecond;
+  if (stage.toPerSecond === rate) return (1000 * users) / rate;
   const slope = ((stage.toPerSecond - rate) * 1000) / stage.durationMs;
   return (2000 * users) / (rate + Math.sqrt(Math.max(0, rate * rate + 2 * slope * users)));
 }

@@ -53,8 +53,8 @@ async function againstSimpy(): Promise<void> {
   const system = { app: { serviceTime: { mean: '100ms', distribution: 'exponential' as const } } };
   const ratios: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const peer = JSON.parse((await execa(PYTHON, [fileURLToPath(new URL('mm200.py', import.meta.url)), '100'])).stdout);
-    const { summary, cpuSeconds } = await measure('simulate', { traffic: steady(1800, 5000), system });
+    const peer = JSON.parse((await execa(PYTHON, [fileURLToPath(new URL('mm200.py', import.meta.url)), '60'])).stdout);
+    const { summary, cpuSeconds } = await measure('simulate', { traffic: steady(1800, 10_000), system });
     ratios.push(summary.requests / cpuSeconds / peer.perSecond);
     console.log(
       `M/M/200, requests per CPU second: ${formatCount(summary.requests / cpuSeconds)} against SimPy's ` +

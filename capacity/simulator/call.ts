@@ -8,25 +8,28 @@ import type { PlayedStep, User } from './user.ts';
 export class Call implements Sleeper, InLine<Call> {
   ahead: Call | null = null;
   behind: Call | null = null;
+  user!: User;
+  step!: PlayedStep;
+  dueMs = 0;
   /** When the current attempt began. */
-  startMs: number;
+  startMs = 0;
   /** The server's side of the current attempt, once its connection is made. */
   request: Request | null = null;
   private retries = 0;
 
-  constructor(
-    readonly user: User,
-    readonly step: PlayedStep,
-    readonly dueMs: number,
-  ) {
-    this.startMs = dueMs;
+  begin(user: User, step: PlayedStep): void {
+    this.user = user;
+    this.step = step;
+    this.dueMs = user.world.clock.nowMs;
+    this.retries = 0;
+    this.send();
   }
 
-  send(): void {
+  private send(): void {
     const { world } = this.user;
     this.startMs = world.clock.nowMs;
     world.awaited.join(this);
-    world.serverOf(this.user).connector.send(this);
+    this.user.server.connector.send(this);
   }
 
   /** The pause before a retry or a poll is over. */
@@ -39,7 +42,12 @@ export class Call implements Sleeper, InLine<Call> {
   }
 
   timeOut(): void {
-    if (this.request) this.request.call = null;
+    const { request, user } = this;
+    if (request) {
+      request.call = null;
+      user.hasLeftWork = true;
+      if (request.writes) user.world.counts.lostWrites++;
+    }
     this.finish(Outcome.timeout, 'unserved', 0);
   }
 
@@ -56,7 +64,8 @@ export class Call implements Sleeper, InLine<Call> {
       else [outcome, fate] = [Outcome.pollTimeout, 'unserved'];
     }
     user.world.record(this, outcome, fate, status, pauseMs < 0);
-    if (pauseMs < 0) return user.hear(step, outcome, fate);
-    clock.wakeAt(clock.nowMs + pauseMs, this);
+    if (pauseMs >= 0) return clock.wakeAt(clock.nowMs + pauseMs, this);
+    user.world.spareCalls.push(this);
+    user.hear(step, outcome, fate);
   }
 }

@@ -45,13 +45,13 @@ export class Connector implements Sleeper {
     const kept = this.world.isPooled ? this.idle.last : call.user.connection;
     if (kept?.isIdle) {
       this.idle.leave(kept).isIdle = false;
-      this.receive(new Request(this.server, call, kept));
+      this.receive(this.newRequest(call, kept));
     } else if (this.admitsHandshake()) this.enqueue(this.newRequest(call));
     else new DroppedSyn(call, this).tryAgain();
   }
 
-  newRequest(call: Call): Request {
-    return new Request(this.server, call, new Connection());
+  newRequest(call: Call, connection = new Connection()): Request {
+    return (this.world.spareRequests.pop() ?? new Request()).begin(call, connection);
   }
 
   /** The kernel completes handshakes while the backlog has room, even if Tomcat accepts nothing. */
@@ -75,8 +75,8 @@ export class Connector implements Sleeper {
 
   /** A request is over. Its connection stays for another, or its slot goes to the backlog. */
   release({ connection, call }: Request, status: number): void {
-    const { app, model, clock } = this.world;
-    const mayStay = model.client.connection !== 'close' && status < 500;
+    const { app, keepsConnections, clock } = this.world;
+    const mayStay = keepsConnections && status < 500;
     if (!call || !mayStay || ++connection.requests >= app.maxKeepAliveRequests) {
       this.open--;
       return this.acceptWaiting();

@@ -38,6 +38,7 @@ export class Sale {
       request.writes = model.writeShare === null ? user.holding !== 'order' : writesByChance;
       this.holdUnit(request);
     }
+    if (request.writes) this.world.counts.writes++;
   }
 
   commit({ user, step }: Request): void {
@@ -58,6 +59,7 @@ export class Sale {
       user.holding = 'nothing';
       this.unitsLeft++;
     }
+    if (request.writes && request.call) this.world.counts.lostWrites++;
     request.answer = STORE_ERROR;
     request.writes = false;
   }

@@ -60,6 +60,7 @@ export class Server {
     this.connector.release(request, status);
     if (request.call) request.call.finish(outcome, fate, status);
     else this.world.counts.wastedRequests++;
+    this.world.spareRequests.push(request);
   }
 
   private start(request: Request, dither: number): void {

@@ -5,6 +5,7 @@ import type { StepModel } from '../model.ts';
 import { Call } from './call.ts';
 import type { Sleeper } from './clock.ts';
 import type { Connection } from './connector.ts';
+import type { Server } from './server.ts';
 import type { World } from './world.ts';
 
 export interface PlayedStep extends StepModel {
@@ -19,6 +20,10 @@ export interface PlayedJourney {
 
 /** One arrival doing one journey, as the load drivers play it. */
 export class User implements Sleeper {
+  id = 0;
+  server!: Server;
+  /** A request that timed out may outlive the journey, so such a user is not used again. */
+  hasLeftWork = false;
   /** What the sale holds for this user: a unit, and then a committed order. */
   holding: 'nothing' | 'unit' | 'order' = 'nothing';
   /** Requests that were let through to buy the unit, and have not failed. */
@@ -28,6 +33,8 @@ export class User implements Sleeper {
   turns = 0;
   /** With `keep-alive`, the connection that the last answer came on. */
   connection: Connection | null = null;
+  private journey!: PlayedJourney;
+  private arrivalMs = 0;
   private stepIndex = 0;
   private round = 0;
   private draws = 0;
@@ -35,15 +42,25 @@ export class User implements Sleeper {
   private outcome = '';
   private fate: Fate = 'served';
 
-  constructor(
-    readonly world: World,
-    readonly id: number,
-    private readonly journey: PlayedJourney,
-    private readonly arrivalMs: number,
-  ) {}
+  constructor(readonly world: World) {}
+
+  arrive(id: number, journey: PlayedJourney): void {
+    this.id = id;
+    // Users are dealt to the servers in turn, as the load drivers deal them to several URLs.
+    this.server = this.world.servers[id % this.world.servers.length]!;
+    this.journey = journey;
+    this.arrivalMs = this.world.clock.nowMs;
+    this.holding = 'nothing';
+    this.attemptsToBuy = this.turns = this.stepIndex = this.round = this.draws = 0;
+    this.isInRedis = false;
+    this.connection = null;
+    this.outcome = '';
+    this.fate = 'served';
+    this.proceed();
+  }
 
   /** Goes on to the next step that applies, after its think time. */
-  proceed(): void {
+  private proceed(): void {
     const { steps } = this.journey;
     let step = steps[this.stepIndex];
     while (step?.when && this.round === 0 && !step.when.includes(this.outcome)) step = steps[++this.stepIndex];
@@ -60,7 +77,7 @@ export class User implements Sleeper {
     const step = this.journey.steps[this.stepIndex]!;
     this.clicksLeft = step.clicks;
     this.outcome = '';
-    for (let click = 0; click < step.clicks; click++) new Call(this, step, this.world.clock.nowMs).send();
+    for (let click = 0; click < step.clicks; click++) (this.world.spareCalls.pop() ?? new Call()).begin(this, step);
   }
 
   /** One click has had its final answer. */
@@ -79,5 +96,6 @@ export class User implements Sleeper {
 
   private end(): void {
     this.world.endUser(this.id, this.journey.name, this.arrivalMs, this.fate);
+    if (!this.hasLeftWork) this.world.spareUsers.push(this);
   }
 }

@@ -11,6 +11,7 @@ import type { Call } from './call.ts';
 import { Clock, TIE_MS } from './clock.ts';
 import { Dice } from './dice.ts';
 import { Line } from './line.ts';
+import type { Request } from './request.ts';
 import { Sale } from './sale.ts';
 import { Server } from './server.ts';
 import { Mysql, Redis } from './stores.ts';
@@ -24,6 +25,7 @@ export class World {
   readonly clock = new Clock();
   readonly app: AppModel;
   readonly isPooled: boolean;
+  readonly keepsConnections: boolean;
   /** The part of the fleet that is played. It gets that part of the users, the stock and each store's time. */
   readonly share: number;
   readonly expectedUsers: number;
@@ -38,10 +40,16 @@ export class World {
     users: 0,
     unservedUsers: 0,
     stepsOverP99: 0,
+    writes: 0,
+    lostWrites: 0,
     droppedHandshakes: 0,
     rejectedRequests: 0,
     wastedRequests: 0,
   };
+  // Finished ones are used again, which is quicker than making new ones.
+  readonly spareUsers: User[] = [];
+  readonly spareCalls: Call[] = [];
+  readonly spareRequests: Request[] = [];
   private readonly p99LimitMs: number;
   private activeUsers = 0;
   private nextArrivalMs: number;
@@ -69,6 +77,7 @@ export class World {
     playedServers = fleet.appServers,
   ) {
     this.app = model.app ?? BOUNDLESS_APP;
+    this.keepsConnections = model.client.connection !== 'close';
     this.isPooled = model.client.connection === 'pooled';
     // The summary rounds a latency, so only one clearly over the limit counts.
     this.p99LimitMs = (model.slo.latencyMs.p99 ?? Infinity) * 1.001;
@@ -123,11 +132,6 @@ export class World {
     }
   }
 
-  /** Users are dealt to the servers in turn, as the load drivers deal them to several URLs. */
-  serverOf(user: User): Server {
-    return this.servers[user.id % this.servers.length]!;
-  }
-
   record(call: Call, outcome: string, fate: Fate, status: number, endsStep: boolean): void {
     const { sample } = this;
     sample.user = call.user.id;
@@ -159,6 +163,6 @@ export class World {
     this.activeUsers++;
     this.clock.nowMs = this.nextArrivalMs;
     this.nextArrivalMs = this.arrivals.next();
-    new User(this, id, this.journeyOf(id), this.clock.nowMs).proceed();
+    (this.spareUsers.pop() ?? new User(this)).arrive(id, this.journeyOf(id));
   }
 }

@@ -15,7 +15,8 @@ const time = estimate(durationMs).optional();
 const limit = estimate(positiveCount).optional();
 const ceiling = estimate(perSecond.positive('must be more than 0')).optional();
 
-export type Distribution = 'fixed' | 'exponential' | 'lognormal';
+export const DISTRIBUTIONS = ['fixed', 'exponential', 'lognormal'] as const;
+export type Distribution = (typeof DISTRIBUTIONS)[number];
 
 export interface ServiceTime {
   mean: Estimate;
@@ -30,7 +31,7 @@ const serviceTime = z
     z.strictObject({
       mean: time,
       ...rangeFields(durationMs),
-      distribution: z.enum(['fixed', 'exponential', 'lognormal']).default('fixed'),
+      distribution: z.enum(DISTRIBUTIONS).default('fixed'),
       variation: positiveAmount.max(10).default(1).describe('Standard deviation over mean, for lognormal'),
     }),
   ])

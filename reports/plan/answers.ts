@@ -39,7 +39,7 @@ export function planHeadline(plan: Plan): string {
   }
   const { low = 0, high = 0 } = uncertainty?.appServers ?? {};
   const range = low < high && recommended.appServers ? ` (range ${formatCount(low)} to ${formatCount(high)})` : '';
-  const counts = describeCounts(recommended).replace(/servers?/, `$&${range}`) || 'The database holds';
+  const counts = describeCounts(recommended).replace(/servers?/, `$&${range}`) || 'The database is enough';
   const isCautious = !uncertainty || uncertainty.odds > plan.planning.confidence - ODDS_SAMPLING_ERROR;
   const estimate = isCautious
     ? 'A cautious estimate: '
@@ -63,13 +63,14 @@ function countAnswer({ recommended, obstacle, minimum, forUtilization, planning,
   return { question, answer, detail: details.filter(Boolean).join(' ') };
 }
 
-function holdAnswer({ prediction, conditions }: Plan): Answer {
+function holdAnswer({ prediction, conditions, uses }: Plan): Answer {
+  const yes = uses.some(({ utilization }) => utilization > 1) ? 'Yes, if the peak is no longer' : 'Yes';
   const { servedShare, latencyMs } = prediction.summary;
   const provided =
     conditions.length > 0 ? `Only if ${new Intl.ListFormat('en').format(conditions.map(({ short }) => short))}. ` : '';
   return {
     question: 'Will it hold?',
-    answer: prediction.verdict === 'fail' ? 'No' : conditions.length > 0 ? 'With changes' : 'Yes',
+    answer: prediction.verdict === 'fail' ? 'No' : conditions.length > 0 ? 'With changes' : yes,
     detail: `${provided}Simulated: ${formatShare(servedShare)} served, 99% within ${formatMs(latencyMs.p99)}.`,
   };
 }
