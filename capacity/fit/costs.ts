@@ -1,4 +1,4 @@
-// What one request costs each tier. Costs are slopes against the work done, so that idling is not charged to a few requests.
+// What one request costs each tier. Costs are slopes against the work done, so that light load does not inflate them.
 import { Outcome } from '../../core/sample.ts';
 import { type Estimate, leastSquares, ratio, scaled } from './least-squares.ts';
 import { type Growth, growth, type LoadStep, redisNodeCpu, sum, wins, writes } from './load-step.ts';
