@@ -84,7 +84,7 @@ export interface Chart {
   /** The unit. */
   yLabel: string;
   /** `log` for figures that span orders of magnitude. */
-  yScale?: 'log';
+  yScale?: 'log' | undefined;
   series: Series[];
   /** Vertical marks and bands. On other axes than time, `timeMs` is the x value. */
   marks?: Mark[];

@@ -1,6 +1,6 @@
 // Builds dist/. A file named NAME.entry.ts is a Node program, and NAME.browser.ts(x) a script for a page.
 // With --types it also writes the API's declarations, which takes some seconds.
-import { chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import * as z from 'zod';
@@ -10,6 +10,8 @@ import { configFrom } from '../workflows/config.ts';
 import { k6Bundle } from '../workflows/k6-bundle.ts';
 
 const sourceFolders = ['cli', 'workflows', 'runner', 'scenarios', 'target', 'reports'];
+/** Libraries whose code, and so whose licence, travels in a sizing report. */
+const IN_WHAT_IF_PAGE = ['preact', 'yaml', 'zod', 'flatqueue', 'fastest-levenshtein'];
 
 const listings = await Promise.all(
   sourceFolders.map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
@@ -20,12 +22,16 @@ function entries(suffix: RegExp): Record<string, string> {
   return Object.fromEntries(files.map((file) => [basename(file).replace(suffix, ''), file]));
 }
 
+async function licenceOf(name: string): Promise<string> {
+  const file = (await readdir(`node_modules/${name}`)).find((each) => each.startsWith('LICENSE'));
+  return `/* ${name}\n${await readFile(`node_modules/${name}/${file}`, 'utf8')}*/\n`;
+}
+
 /** Pages inline Vega and Vega-Lite as their makers minified them, each under its licence. */
 async function vegaScript(): Promise<string> {
   const parts = ['vega', 'vega-lite'].map(async (name) => {
-    const licence = await readFile(`node_modules/${name}/LICENSE`, 'utf8');
     const code = await readFile(`node_modules/${name}/build/${name}.min.js`, 'utf8');
-    return `/* ${name}\n${licence}*/\n${code.replace(/^\/\/# sourceMappingURL.*/m, '')}`;
+    return (await licenceOf(name)) + code.replace(/^\/\/# sourceMappingURL.*/m, '');
   });
   return (await Promise.all(parts)).join('\n');
 }
@@ -89,6 +95,7 @@ await Promise.all([
 ]);
 await chmod('dist/stampede.js', 0o755);
 await writeFile('dist/browser/vega.js', await vegaScript());
+for (const name of IN_WHAT_IF_PAGE) await appendFile('dist/browser/what-if.js', await licenceOf(name));
 await writeFile('dist/stampede.schema.json', jsonSchema());
 await writeK6Scripts();
 if (process.argv.includes('--types')) await emitDeclarations('workflows/api.entry.ts');

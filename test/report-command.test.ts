@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { assess } from '../analysis/assess.ts';
@@ -56,6 +56,14 @@ test('puts several runs on one page, and never over another run', async () => {
   const refused = await stampede(['report', a, '--out', b]);
   expect(refused.exitCode).toBe(2);
   expect(existsSync(join(b, 'report.html'))).toBe(false);
+});
+
+test("leaves another tool's report files alone", async () => {
+  const out = scratch();
+  for (const name of ['report.html', 'report.json']) writeFileSync(join(out, name), 'theirs');
+  const { stdout } = await stampede(['report', savedRun(), '--out', out]);
+  expect(stdout).toContain(join(out, 'report.stampede.html'));
+  expect([pageOf(out), readFileSync(join(out, 'report.json'), 'utf8')]).toEqual(['theirs', 'theirs']);
 });
 
 test('prints CSV and Markdown in which labels stay text', async () => {

@@ -37,6 +37,8 @@ export async function reportAgain(
   const saved = await Promise.all(dirs.map(reopen));
   const [only] = saved.length === 1 ? saved : [];
   const runs = saved.flatMap(({ dir, assessment }) => (assessment ? { name: dir, assessment } : []));
+  const alone = saved.find(({ assessment }) => !assessment);
+  if (alone && !only) throw new UsageError(`${alone.dir} holds no run to set beside the others. Render it by itself.`);
   const overview = only?.report ?? sideBySideReport(runs);
   if (outDir !== undefined && isRunDirectory(outDir) && resolve(outDir) !== (only && resolve(only.dir)))
     throw new UsageError(`${outDir} holds a run, whose report would be lost. Give another --out.`);

@@ -8,6 +8,12 @@ import { distPath } from '../runner/paths.ts';
 
 const DOCUMENT = 'report.json';
 const DOCUMENT_FORMAT = 1;
+const DOCUMENT_SIGNATURE = /^\{\s*"format":\s*\d+,\s*"report":/;
+const PAGE_SIGNATURE = / · Stampede<\/title>/;
+
+async function isForeign(path: string, signature: RegExp): Promise<boolean> {
+  return existsSync(path) && !signature.test(await readFile(path, 'utf8'));
+}
 
 function readAsset(name: string): Promise<string> {
   return readFile(distPath('browser', name), 'utf8');
@@ -30,12 +36,16 @@ export async function renderPage(report: Report): Promise<string> {
 
 /** Writes report.html into a directory, and returns its path. Its content goes beside it, for `stampede report`. */
 export async function writeReport(dir: string, report: Report): Promise<string> {
-  const path = join(dir, 'report.html');
+  // Other tools, such as Locust, use the same file names, and theirs are left alone.
+  const name = (await isForeign(join(dir, 'report.html'), PAGE_SIGNATURE)) ? 'report.stampede.html' : 'report.html';
+  const path = join(dir, name);
+  const documentPath = join(dir, DOCUMENT);
   const page = await renderPage(report);
   try {
     await mkdir(dir, { recursive: true });
     await writeFile(path, page);
-    await writeFile(join(dir, DOCUMENT), JSON.stringify({ format: DOCUMENT_FORMAT, report }));
+    if (!(await isForeign(documentPath, DOCUMENT_SIGNATURE)))
+      await writeFile(documentPath, JSON.stringify({ format: DOCUMENT_FORMAT, report }));
   } catch (error) {
     throw new UsageError(`Cannot write the report into ${dir} (${messageOf(error)}). Give another --out.`);
   }
@@ -45,7 +55,7 @@ export async function writeReport(dir: string, report: Report): Promise<string> 
 /** What `writeReport` last wrote into a directory. undefined where there is none that this version reads. */
 export async function readReport(dir: string): Promise<Report | undefined> {
   const path = join(dir, DOCUMENT);
-  if (!existsSync(path)) return undefined;
+  if (!existsSync(path) || (await isForeign(path, DOCUMENT_SIGNATURE))) return undefined;
   try {
     const { format, report } = JSON.parse(await readFile(path, 'utf8')) as { format?: number; report?: Report };
     return format === DOCUMENT_FORMAT ? report : undefined;

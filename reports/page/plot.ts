@@ -99,7 +99,15 @@ export function plotOf(chart: Chart, timeRange: Range): Plot {
   const categories = chart.x === 'time' ? undefined : chart.x.categories;
   const ownRange = (): Range => (categories ? [-0.5, categories.length - 0.5] : xRangeOf([chart]));
   const leftOut = chart.series.length - series.length + allMarks.length - marks.length;
-  return { ...chart, series, marks, xRange: chart.x === 'time' ? timeRange : ownRange(), leftOut };
+  const canBeLog = series.some(({ points }) => points.some(([, y]) => Number(y) > 0));
+  return {
+    ...chart,
+    yScale: canBeLog ? chart.yScale : undefined,
+    series,
+    marks,
+    xRange: chart.x === 'time' ? timeRange : ownRange(),
+    leftOut,
+  };
 }
 
 /** Seconds for a sale, minutes or hours for a soak. */

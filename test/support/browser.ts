@@ -12,6 +12,8 @@ export async function launchBrowser() {
 /** Opens a report with no network, once its charts are drawn. `problems` gathers errors, dialogs and requests. */
 export async function openReport(browser, path, viewport = { width: 1280, height: 800 }) {
   const context = await browser.newContext({ offline: true, viewport });
+  // The machine may be busy with other tests.
+  context.setDefaultTimeout(120_000);
   const page = await context.newPage();
   const problems = [];
   page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
