@@ -1,16 +1,17 @@
 import slotOf from 'cluster-key-slot';
 
 const SLOTS = 16_384;
+/** Tools round the borders between masters in different ways. */
+const BORDER_SLOTS = 8;
 
-/** `count` hash tags whose slots lie evenly round a Redis Cluster, so that they fall on different masters. */
+/** A hash tag in each of `count` equal ranges of slots, so that each falls on its own master of an even cluster. */
 export function spreadTags(name: string, count: number): string[] {
-  const firstSlot = slotOf(name);
-  const toleranceSlots = SLOTS / count / 16;
+  const rangeSlots = SLOTS / count;
   return Array.from({ length: count }, (_, i) => {
-    const wantedSlot = firstSlot + (i * SLOTS) / count;
     for (let salt = 0; ; salt++) {
       const tag = `${name}:${i}/${count}:${salt}`;
-      if ((slotOf(tag) - wantedSlot + 2 * SLOTS) % SLOTS < toleranceSlots) return `{${tag}}`;
+      const intoRange = slotOf(tag) - i * rangeSlots;
+      if (intoRange > BORDER_SLOTS && intoRange < rangeSlots - BORDER_SLOTS) return `{${tag}}`;
     }
   });
 }

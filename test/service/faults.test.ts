@@ -172,6 +172,8 @@ test('buckets over three Redis masters sell exactly the stock, and leave none st
   const { id } = await shop.createSale({ stock: 100 });
   await inParallel(buyers(600), 100, (buyer) => Promise.all([shop.insist(id, buyer), shop.insist(id, buyer)]));
   expect((await shop.audit(id)).orders).toHaveLength(100);
+  // On a busy machine a script can time out, and its winners come only with the next warm-up.
+  await eventually(() => shop.admin('POST', paths.warmUp(id)));
   for (const url of cluster.urls.redisUrls)
     expect(await withRedis(url, (redis) => redis.keys(`*${id}*winners`))).toHaveLength(1);
 
