@@ -12,7 +12,7 @@ import type { RunOptions } from '../workflows/run.ts';
 import { runJob } from './job.ts';
 import { printResult } from './output.ts';
 
-export interface CalibrateFlags extends Pick<RunOptions, 'driver' | 'url' | 'redisUrl' | 'mysqlUrl'> {
+export interface CalibrateFlags extends Pick<RunOptions, 'driver' | 'url' | 'generators' | 'redisUrl' | 'mysqlUrl'> {
   max?: number;
   steps?: number;
   duration?: string;

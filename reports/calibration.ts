@@ -8,10 +8,10 @@ import type { Answer, Block, Report, Section, Table } from './document.ts';
 
 const CURVE_POINTS = 40;
 const QUESTIONS = {
-  'app.serviceTime': 'A request holds a thread for',
+  'app.serviceTime': 'Time on a thread',
   'app.cpuPerRequest': 'CPU for each request',
   'redis.opsPerSecond': 'One Redis node can do',
-  'mysql.lockHoldTime': 'A commit holds the hot row for',
+  'mysql.lockHoldTime': 'Time on the hot row',
 };
 
 function intervalText(figure: Figure): string {

@@ -22,6 +22,7 @@ export function addCalibrate(program: Command): void {
     .option('--results <runs...>', 'send no load, and use run directories or JMeter, k6 and Locust results')
     .option('--url <url>', "the target, in place of the file's")
     .addOption(driverOption())
+    .option('--generators <count>', 'load-generating processes', positiveInteger)
     .addOption(outOption());
   withStoreOptions(command).action(async (file: string | undefined, flags: CalibrateFlags) => {
     await (await import('../calibrate-action.ts')).calibrateAction(file, flags);
