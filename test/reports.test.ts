@@ -51,10 +51,11 @@ test('labels stay text in tables, legends, charts and tooltips, and the page fit
   const path = await writeReport(scratch(), runReport(run));
   const { page, problems } = await openReport(browser, path, { width: 360, height: 740 });
   const cells = await page.locator('td').allTextContents();
-  const tooltip = await hover(page, page.locator('.plot').last(), 0.3);
+  let tooltips = '';
+  for (const chart of await page.locator('.plot.compact').all()) tooltips += await hover(page, chart, 0.3);
   for (const label of HOSTILE_LABELS) {
     expect(cells).toContain(label);
-    expect(tooltip).toContain(label);
+    expect(tooltips).toContain(label);
   }
   await expect(page.locator('.plot svg').first().textContent()).resolves.toContain('</script><img');
   await expect(page.title()).resolves.toContain(HOSTILE_LABELS[0]);
