@@ -66,6 +66,7 @@ describe('Spring Boot', () => {
 
   test.each([
     ['a.yml', 'server:\n  tomcat:\n    threads:\n      max: 300'],
+    ['a.yml', 'server.tomcat.threads.max\u00a0: 300'],
     ['a.yaml', 'server.tomcat:\n  maxThreads: "300"\nbuild: @project.version@'],
     ['a.yml', 'base: &b { max-threads: 300 }\nserver: { tomcat: { <<: *b } }'],
     ['a.properties', 'server.tomcat.max-threads=100\r\nserver.tomcat.threads.max = 300 \r\n'],

@@ -9,9 +9,9 @@ const MAX_DEPTH = 50;
 /** By relaxed name. */
 export type SpringDocument = Map<string, Setting>;
 
-/** Spring binds max-threads, maxThreads and max_threads alike. */
+/** Spring binds max-threads, maxThreads and max_threads alike. A pasted no-break space is no part of a name either. */
 export function relaxed(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, '');
+  return name.toLowerCase().replace(/[-_\s]/g, '');
 }
 
 function fromProperties(text: string, fileName: string): SpringDocument[] {
