@@ -24,16 +24,8 @@ describe('held-out bursts', () => {
   });
 });
 
-describe.each(calibrated)('the calibration of $name', (measured) => {
-  // docs/validation.md reports this miss. Once a new measurement is within tolerance, this test says so.
-  const isKnownMiss = measured.name === 'node-cpu';
-
-  test('names the bottleneck', async () => {
-    expect((await predictLimit(measured)).bottleneck).toBe(measured.busiest.resource);
-  });
-
-  test('predicts the highest passing rate', { fails: isKnownMiss }, async () => {
-    const { passRate } = await predictLimit(measured);
-    expect(Math.abs(passRate / measured.passRate - 1)).toBeLessThanOrEqual(TOLERANCE.rate);
-  });
+test.each(calibrated)('$name: the calibration predicts the limit and its cause', async (measured) => {
+  const { passRate, bottleneck } = await predictLimit(measured);
+  expect(Math.abs(passRate / measured.passRate - 1)).toBeLessThanOrEqual(TOLERANCE.rate);
+  expect(bottleneck).toBe(measured.busiest.resource);
 });
