@@ -4,6 +4,7 @@ import {
   defineCommand,
   driverOption,
   outOption,
+  positiveInteger,
   positiveNumber,
   type ScaleFlags,
   scaleOf,
@@ -57,6 +58,7 @@ export function addVersus(program: Command): void {
     .option('--strategies <names>', 'such as batched,row-lock (default: all five)', names)
     .option('--off <mechanisms>', 'also run with each of these switched off, such as redisGate', names)
     .option('--size-for <rate>', 'requests a second to count servers for (default: 10,000)', positiveNumber)
+    .option('--generators <count>', 'load-generating processes', positiveInteger)
     .addOption(driverOption())
     .addOption(outOption());
   withStoreOptions(withScaleOptions(command)).action(action);
