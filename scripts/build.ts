@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { fileSchema } from '../core/config/file.ts';
+import packageJson from '../package.json' with { type: 'json' };
 import { CATALOGUE } from '../scenarios/catalogue.ts';
 import { configFrom } from '../workflows/config.ts';
 import { k6Bundle } from '../workflows/k6-bundle.ts';
@@ -12,6 +13,9 @@ import { k6Bundle } from '../workflows/k6-bundle.ts';
 const sourceFolders = ['cli', 'workflows', 'runner', 'scenarios', 'target', 'reports'];
 /** Libraries whose code, and so whose licence, travels in a sizing report. */
 const IN_WHAT_IF_PAGE = ['preact', 'yaml', 'zod', 'flatqueue', 'fastest-levenshtein'];
+
+/** Libraries of a hundred files each, which nearly every command would otherwise load one by one. */
+const IN_PROGRAMS = ['zod', 'yaml'];
 
 const listings = await Promise.all(
   sourceFolders.map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
@@ -86,7 +90,9 @@ await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
     splitting: true,
-    packages: 'external',
+    external: ['k6', ...Object.keys(packageJson.dependencies).filter((name) => !IN_PROGRAMS.includes(name))],
+    // Its build for Node is CommonJS, which an ES module cannot hold.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
@@ -96,6 +102,7 @@ await Promise.all([
 await chmod('dist/stampede.js', 0o755);
 await writeFile('dist/browser/vega.js', await vegaScript());
 for (const name of IN_WHAT_IF_PAGE) await appendFile('dist/browser/what-if.js', await licenceOf(name));
+for (const name of IN_PROGRAMS) await appendFile('dist/chunks/LICENCES.txt', await licenceOf(name));
 await writeFile('dist/stampede.schema.json', jsonSchema());
 await writeK6Scripts();
 if (process.argv.includes('--types')) await emitDeclarations('workflows/api.entry.ts');

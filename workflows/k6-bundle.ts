@@ -1,6 +1,6 @@
 import type { Config } from '../core/config/file.ts';
 import { bundleForK6 } from '../runner/drivers/bundle.ts';
-import { checkK6CanPlay } from '../runner/drivers/choose.ts';
+import { checkK6CanPlay } from '../runner/drivers/k6/flags.ts';
 import type { Load } from '../runner/drivers/generator.ts';
 import { temporaryFolder } from '../runner/stack/child.ts';
 import { prepareLoad, withJourneys } from './run/load.ts';

@@ -3,13 +3,8 @@ import { UsageError } from '../../core/errors.ts';
 import type { Job } from '../../core/progress.ts';
 import { findK6 } from '../programs/find.ts';
 import type { Driver } from './generator.ts';
+import { checkK6CanPlay, NO_KEEP_ALIVE } from './k6/flags.ts';
 import { nodeDriver } from './node/driver.ts';
-
-const NO_KEEP_ALIVE = 'k6 cannot give each user a connection of its own (client.connection: keep-alive)';
-
-export function checkK6CanPlay({ connection }: Client): void {
-  if (connection === 'keep-alive') throw new UsageError(`${NO_KEEP_ALIVE}. Use the Node driver, or another mode.`);
-}
 
 /** k6 where a native one is found and can play the load. An emulated one is used only when asked for. */
 export async function chooseDriver(asked: Driver['name'] | undefined, client: Client, job: Job): Promise<Driver> {

@@ -28,9 +28,12 @@ export function newSecret(): string {
   return randomBytes(16).toString('hex');
 }
 
-/** Below the ports of outgoing connections, so that load cannot take the port of a server while it restarts. */
+/**
+ * Below the ports of outgoing connections, so that load cannot take the port of a server while it restarts,
+ * and above those that fetch and browsers refuse.
+ */
 export function freePort(): Promise<number> {
-  return getPort({ host: LOOPBACK, port: Array.from({ length: 20 }, () => randomInt(10_000, 32_000)) });
+  return getPort({ host: LOOPBACK, port: Array.from({ length: 20 }, () => randomInt(11_000, 32_000)) });
 }
 
 /** A process that can be stopped, killed and started again at the same address. */

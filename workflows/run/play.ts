@@ -126,7 +126,7 @@ async function playLoad(run: Running): Promise<void> {
 
 /** Returns the run directory. */
 export async function playRun(options: PlayOptions): Promise<string> {
-  const { config, load, driver, stack, scratch, progress, signal } = options;
+  const { config, load, driver, stack, scratch, signal } = options;
   const { playbook, env, data } = load;
   const manifest = newManifest(config, load, driver.name, stack?.description);
   const dir = createRunDirectory(options.outDir);

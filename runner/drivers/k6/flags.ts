@@ -1,3 +1,12 @@
+import type { Client } from '../../../core/config/traffic.ts';
+import { UsageError } from '../../../core/errors.ts';
+
+export const NO_KEEP_ALIVE = 'k6 cannot give each user a connection of its own (client.connection: keep-alive)';
+
+export function checkK6CanPlay({ connection }: Client): void {
+  if (connection === 'keep-alive') throw new UsageError(`${NO_KEEP_ALIVE}. Use the Node driver, or another mode.`);
+}
+
 /** Keeps k6 from calling out, and on HTTP/1.1 like the Node driver. */
 export const K6_ENV = {
   K6_NO_USAGE_REPORT: 'true',
