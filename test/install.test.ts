@@ -39,7 +39,8 @@ describe.runIf(process.env.STAMPEDE_TEST_FULL === '1')('installed', () => {
   async function install(name, from) {
     const cwd = join(root, name);
     mkdirSync(cwd);
-    await execa({ cwd })`npm install --prefer-offline --no-audit --no-fund ${from}`;
+    // Without --prefix, npm installs into any project that it finds above the folder.
+    await execa({ cwd })`npm install --prefix . --prefer-offline --no-audit --no-fund ${from}`;
     return { cwd, run: execa({ cwd, reject: false }) };
   }
 
