@@ -57,7 +57,8 @@ function objectiveVerdict(checks: Check[], unit: Check['unit']): Verdict | undef
 export function servedAnswer({ summary, checks }: Assessment): Answer {
   const { users, requests, errors, servedShare, requestsPerSecond } = summary;
   const rate = requestsPerSecond === null ? '' : `, ${formatNumber(requestsPerSecond)} a second on average`;
-  const failed = errors === null ? '' : ` ${errors === 0 ? 'None' : formatCount(errors)} went unserved.`;
+  // A request that failed may have been served on a retry.
+  const failed = errors === null ? '' : ` ${errors === 0 ? 'No request' : plural(errors, 'request')} failed.`;
   return {
     question: users === null ? 'Were requests served?' : 'Was everyone served?',
     verdict: objectiveVerdict(checks, 'share'),
