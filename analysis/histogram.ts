@@ -23,10 +23,11 @@ export class Histogram {
     const seen = value > 0 ? value : 0;
     asFloat[0] = seen;
     const bits = asBits[0]!;
-    const octave = this.octave(bits >>> MANTISSA_BITS);
+    const exponent = bits >>> MANTISSA_BITS;
+    const octave = this.octaves[exponent] ?? this.octave(exponent);
     const at = 2 * ((bits & 0x7fffff) >>> (MANTISSA_BITS - this.precisionBits));
     octave[at]!++;
-    octave[at + 1] = Math.max(octave[at + 1]!, bits);
+    if (bits > octave[at + 1]!) octave[at + 1] = bits;
     this.sum += seen;
     this.count++;
   }

@@ -72,20 +72,25 @@ export class Arrivals {
   private stageIndex = 0;
   private stageStartMs = 0;
   private usersBeforeStage = 0;
+  private readonly usersByStage: number[];
+  private readonly isEven: boolean;
 
   constructor(
     private readonly traffic: Traffic,
     private readonly seed: number,
-  ) {}
+  ) {
+    this.usersByStage = traffic.stages.map(stageUsers);
+    this.isEven = traffic.arrivals === 'even';
+  }
 
   /** When the next user is due, in ms from the start, or Infinity after the last. */
   next(): number {
     this.user++;
-    if (this.traffic.arrivals === 'even') this.position = this.user;
+    if (this.isEven) this.position = this.user;
     else this.position -= Math.log(draw(this.seed, this.user, Stream.arrival));
 
     for (let stage; (stage = this.traffic.stages[this.stageIndex]); this.stageIndex++) {
-      const users = stageUsers(stage);
+      const users = this.usersByStage[this.stageIndex]!;
       const intoStage = this.position - this.usersBeforeStage;
       if (users > 0 && intoStage < users - ROUNDING_USERS) return this.stageStartMs + msUntil(stage, intoStage);
       this.usersBeforeStage += users;

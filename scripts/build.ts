@@ -96,6 +96,8 @@ await Promise.all([
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
+    // Inlines constants. Bundling turns them into variables, which hot loops would read again and again.
+    minifySyntax: true,
   }),
   build({ entryPoints: entries(/\.browser\.tsx?$/), outdir: 'dist/browser', bundle: true, minify: true }),
 ]);

@@ -1,5 +1,6 @@
 import { type Fate, Outcome } from '../../core/sample.ts';
 import type { Sleeper } from './clock.ts';
+import { resendSyn } from './handshake.ts';
 import type { InLine } from './line.ts';
 import type { Request } from './request.ts';
 import type { PlayedStep, User } from './user.ts';
@@ -15,6 +16,8 @@ export class Call implements Sleeper, InLine<Call> {
   startMs = 0;
   /** The server's side of the current attempt, once its connection is made. */
   request: Request | null = null;
+  /** Of the current attempt. A million calls may be waiting to connect, so this takes no object of its own. */
+  droppedSyns = 0;
   private retries = 0;
 
   begin(user: User, step: PlayedStep): void {
@@ -32,9 +35,10 @@ export class Call implements Sleeper, InLine<Call> {
     this.user.server.connector.send(this);
   }
 
-  /** The pause before a retry or a poll is over. */
+  /** The pause before a resent SYN, a retry or a poll is over. */
   wake(): void {
-    this.send();
+    if (this.droppedSyns > 0) resendSyn(this);
+    else this.send();
   }
 
   get deadlineMs(): number {
@@ -56,6 +60,7 @@ export class Call implements Sleeper, InLine<Call> {
     const { clock, model, awaited } = user.world;
     awaited.leave(this);
     this.request = null;
+    this.droppedSyns = 0;
     let pauseMs = -1;
     if (fate === 'unserved') {
       if (this.retries++ < model.client.retries) pauseMs = model.client.backoffMs;

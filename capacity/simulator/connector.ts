@@ -2,7 +2,7 @@
 import { Outcome } from '../../core/sample.ts';
 import type { Call } from './call.ts';
 import type { Sleeper } from './clock.ts';
-import { DroppedSyn } from './handshake.ts';
+import { awaitSynResend } from './handshake.ts';
 import { backlogSlots } from './kernel.ts';
 import { type InLine, Line } from './line.ts';
 import { Request } from './request.ts';
@@ -47,7 +47,7 @@ export class Connector implements Sleeper {
       this.idle.leave(kept).isIdle = false;
       this.receive(this.newRequest(call, kept));
     } else if (this.admitsHandshake()) this.enqueue(this.newRequest(call));
-    else new DroppedSyn(call, this).tryAgain();
+    else awaitSynResend(call);
   }
 
   newRequest(call: Call, connection = new Connection()): Request {

@@ -6,27 +6,18 @@ import { dataResendMs, ORPHAN_RESENDS, synResendMs } from './kernel.ts';
 import type { Request } from './request.ts';
 
 /** The SYN was dropped. The client's kernel sends it again until the client gives up. */
-export class DroppedSyn implements Sleeper {
-  private resends = 0;
+export function awaitSynResend(call: Call): void {
+  const { clock, app } = call.user.world;
+  const nextMs = synResendMs(clock.nowMs, call.droppedSyns++, app.synRetries);
+  if (nextMs < call.deadlineMs - TIE_MS) clock.wakeAt(nextMs, call);
+}
 
-  constructor(
-    private readonly call: Call,
-    private readonly connector: Connector,
-  ) {}
-
-  wake(): void {
-    const { call, connector } = this;
-    const isAnswered = connector.hadRoomAtThisTick();
-    if (connector.admitsHandshake()) connector.enqueue(connector.newRequest(call));
-    else if (isAnswered) new DroppedAck(connector.newRequest(call), connector).tryAgain();
-    else this.tryAgain();
-  }
-
-  tryAgain(): void {
-    const { clock, app } = this.call.user.world;
-    const nextMs = synResendMs(clock.nowMs, this.resends++, app.synRetries);
-    if (nextMs < this.call.deadlineMs - TIE_MS) clock.wakeAt(nextMs, this);
-  }
+export function resendSyn(call: Call): void {
+  const { connector } = call.user.server;
+  const isAnswered = connector.hadRoomAtThisTick();
+  if (connector.admitsHandshake()) connector.enqueue(connector.newRequest(call));
+  else if (isAnswered) new DroppedAck(connector.newRequest(call), connector).tryAgain();
+  else awaitSynResend(call);
 }
 
 /**
