@@ -29,6 +29,18 @@ export interface Rehearsal {
 const OPEN_SECTIONS = ['What to provide', 'Headroom', 'Beside the rule of thumb', 'What would work'];
 const RUN_WORDS = { pass: 'The sale held.', fail: 'The sale did not hold.', inconclusive: 'The run proved nothing.' };
 
+type Judged = Pick<Assessment, 'verdict' | 'findings'>;
+
+/** The count comes from the same model as the prediction, so it is in doubt when the run went the other way. */
+export function doubtOfCount(prediction: Judged, run: Judged): string | undefined {
+  const missesSlo = ({ findings }: Judged): boolean =>
+    findings.some(({ kind, verdict }) => kind === 'objective' && verdict === 'fail');
+  if (run.verdict === 'inconclusive' || missesSlo(prediction) === missesSlo(run)) return undefined;
+  return missesSlo(run)
+    ? 'The model expected the run to meet the SLO and it did not, so the count may be too low.'
+    : 'The model expected the run to miss the SLO and it did not, so the count may be too high.';
+}
+
 /** The subtitle names the system and the machine. */
 function countAnswer({ recommended, obstacle, ruleOfThumb, planning, peak }: Plan): Answer {
   const question = 'How many servers?';
@@ -48,10 +60,14 @@ function bottleneckAnswers({ bottleneck, uses }: Plan): Answer[] {
 }
 
 export function rehearsalReport({ verdict, run, plan, prediction, calibration, sizing }: Rehearsal): Report {
+  const doubt = doubtOfCount(prediction, run);
+  const doubts: Answer[] = doubt
+    ? [{ question: 'Did the run bear the model out?', verdict: 'inconclusive', answer: 'No', detail: doubt }]
+    : [];
   const report = runReport(run, {
     title: `Rehearsal: ${run.manifest.scenario.name}`,
     headline: `${RUN_WORDS[run.verdict]} ${planHeadline(plan)}`,
-    answers: [countAnswer(plan), ...bottleneckAnswers(plan)],
+    answers: [countAnswer(plan), ...doubts, ...bottleneckAnswers(plan)],
     prediction,
   });
   // The page's time axis is the run's, so the plan's own simulated sale is left to the what-if controls.

@@ -4,7 +4,7 @@ import { type Assessment, describeMachine } from '../core/evidence.ts';
 import { formatCount, formatMs, formatNumber, formatShare } from '../core/format.ts';
 import type { Check, Verdict } from '../core/verdict.ts';
 import type { Answer, Bars, Chart, Report, Section } from './document.ts';
-import type { Rehearsal } from './rehearsal.ts';
+import { doubtOfCount, type Rehearsal } from './rehearsal.ts';
 
 /** Rates closer than this are not told apart by one run of each. */
 const TIE_SHARE = 0.05;
@@ -114,6 +114,10 @@ function sectionsOf(contenders: Contender[], all: VersusFigures[], peak: string)
     recommended ? describeCounts(recommended) : 'No count is enough',
     bottleneck ? RESOURCES[bottleneck].words : 'none',
   ]);
+  const doubts = contenders.flatMap(({ name, prediction, run }) => {
+    const doubt = doubtOfCount(prediction, run);
+    return doubt ? [{ type: 'text' as const, text: `${name}: ${doubt}` }] : [];
+  });
   const findings = all.flatMap(({ name, findings }) => findings.map(({ message }) => `${name}: ${message}`));
   return [
     {
@@ -133,6 +137,7 @@ function sectionsOf(contenders: Contender[], all: VersusFigures[], peak: string)
       title: `Servers for ${peak}`,
       blocks: [
         { type: 'table', columns: ['Set-up', 'Needs', 'Bottleneck'], rows: sized },
+        ...doubts,
         {
           type: 'text',
           text: 'Each set-up was calibrated and sized apart. Its own report is in a folder of its name.',

@@ -97,8 +97,7 @@ export async function calibrate(config: Config, options: CalibrateOptions = {}):
     const problems = new Set<string>();
     for (const [label, changes] of mixes) {
       const ladder: LoadStep[] = [];
-      while (ladder.length < steps) {
-        const rate = nextRate(warmUp.step, ladder, steps, maxRate, limits);
+      for (let rate; (rate = nextRate(warmUp.step, ladder, steps, maxRate, limits));) {
         const { run, step } = await play(rate, changes);
         ladder.push(step);
         for (const { kind, message } of run.findings) if (kind === 'validity') problems.add(message);

@@ -3,7 +3,7 @@ import { modelOf } from '../capacity/model.ts';
 import { peakOf } from '../capacity/peak.ts';
 import type { Config } from '../core/config/file.ts';
 import { formatCount } from '../core/format.ts';
-import { scaleStages } from '../core/schedule.ts';
+import { peakPerSecond, scaleStages } from '../core/schedule.ts';
 import type { Rehearsal } from '../reports/rehearsal.ts';
 import { chooseDriver } from '../runner/drivers/choose.ts';
 import { checkOutDirectory } from '../runner/run-directory.ts';
@@ -19,6 +19,8 @@ const DEFAULT_REQUESTS_PER_SECOND = 10_000;
 const MAX_REFINEMENTS = 20;
 /** Short, so that the whole rehearsal takes about a minute. */
 const CALIBRATION = { steps: 4, stepMs: 2000 };
+/** What any driver can send from a small machine. */
+const MAX_CALIBRATION_REQUESTS_PER_SECOND = 4000;
 
 export interface RehearseOptions extends RunOptions {
   /** The peak to size for. */
@@ -44,6 +46,12 @@ function atPeak(config: Config, requestsPerSecond: number): Config {
   return scaledBy(best.factor);
 }
 
+/** A request's cost changes with load, so a stack of our own is calibrated towards the peak that it is sized for. */
+function ownMaxRate(config: Config, requestsPerSecond: number): number {
+  const sized = atPeak(config, Math.min(requestsPerSecond, MAX_CALIBRATION_REQUESTS_PER_SECOND));
+  return Math.max(...[config, sized].map(({ traffic }) => peakPerSecond(traffic?.stages ?? [])));
+}
+
 export async function rehearse(given: Config, options: RehearseOptions = {}): Promise<Rehearsal> {
   const { progress, requestsPerSecond = DEFAULT_REQUESTS_PER_SECOND } = options;
   const config = withJourneys(given);
@@ -52,7 +60,9 @@ export async function rehearse(given: Config, options: RehearseOptions = {}): Pr
 
   const { measured, ...results } = await withTarget(config, options, async (stack) => {
     const trials = await temporaryFolder();
-    const calibrating = calibrate(config, { ...options, ...CALIBRATION, driver, stack, outDir: trials.path });
+    const isAllOurs = stack && !options.redisUrl && !options.mysqlUrl;
+    const maxRate = isAllOurs ? ownMaxRate(config, requestsPerSecond) : undefined;
+    const calibrating = calibrate(config, { ...options, ...CALIBRATION, maxRate, driver, stack, outDir: trials.path });
     const calibration = await calibrating.finally(trials.remove);
     const measured = { ...config, system: await calibratedSystem(calibration, config) };
     const prediction = await predict(measured, options);

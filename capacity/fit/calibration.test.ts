@@ -47,7 +47,7 @@ function climb(system, maxRate, limits = { servers: 1 }) {
   const steps = [];
   const play = (rate) => stepAt(rate, { workers: 100, ...system });
   const warmUp = play(warmUpRate(6, maxRate));
-  while (steps.length < 6) steps.push(play(nextRate(warmUp, steps, 6, maxRate, limits)));
+  for (let rate; (rate = nextRate(warmUp, steps, 6, maxRate, limits));) steps.push(play(rate));
   const calibration = calibrationOf([steps], limits);
   return { ...calibration, parsed: validate(systemSchema, calibration.system) };
 }
@@ -59,6 +59,16 @@ test("a server's idling costs only its share of the core, and the steps stop wel
   expect(parsed.app.cpuPerRequest).toMatchObject({ likely: 2.11, source: 'measured' });
   expect(parsed.app.serviceTime).toMatchObject({ mean: { likely: 20 }, distribution: 'fixed' });
   expect(Math.max(...steps.map((step) => step.busiest.share))).toBeLessThan(0.75);
+});
+
+test('a service that batches is measured at a load where it does', () => {
+  // A batch costs 2 ms and takes in whatever came during the last 5 ms. An order in it costs 0.02 ms.
+  const cpuSeconds = (requests) => (0.002 * requests) / (1 + (0.005 * requests) / SECONDS) + 0.00002 * requests;
+  const signals = ({ requests }) => [counter('app.cpuSeconds', cpuSeconds(requests))];
+  const { parsed, steps } = climb({ serviceMs: () => 5, signals }, 4000, { servers: 1, cores: 1 });
+  expect(steps.at(-1).usersPerSecond).toBeGreaterThan(2500);
+  // It serves 4,000 a second on under half a core, so the model must not put that past the limit.
+  expect(parsed.app.cpuPerRequest.likely).toBeLessThan(1000 / 4000);
 });
 
 test('a compiler that is still warming up does not hide the cost', () => {
@@ -78,6 +88,11 @@ test('the hot row is measured from lock waits alone, and taken out of the servic
   expect(parsed.mysql.lockHoldTime.high - parsed.mysql.lockHoldTime.low).toBeLessThan(0.4);
   expect(parsed.app.serviceTime.mean.likely).toBeLessThan(1);
   expect(Math.max(...steps.map((step) => step.usersPerSecond))).toBeLessThan(190);
+});
+
+test('one winner who waited does not make the hot row look full', () => {
+  const signals = () => [counter('mysql.lockWaits', 1)];
+  expect(climb({ stock: 1, signals }, 300).steps.at(-1).usersPerSecond).toBe(300);
 });
 
 test('winners and losers get costs of their own', () => {

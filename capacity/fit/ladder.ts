@@ -2,6 +2,10 @@
 import { busiest, type Limits, type LoadStep, meanMs, pooled } from './load-step.ts';
 
 const TOP_UTILIZATION = 0.6;
+/** A step past the planned ones stays under this even if its cost turns out to be in proportion to its rate. */
+const WORST_UTILIZATION = 0.85;
+/** A smaller rise would tell nothing new. */
+const MIN_FURTHER_RISE = 1.4;
 const WARM_UP_RATE = { least: 40, most: 200 };
 /** Each step's readings vouch for no more than this multiple of its rate. */
 const MAX_RISE = 4;
@@ -42,7 +46,7 @@ export function warmUpRate(count: number, maxRate: number): number {
 }
 
 /** Spreads `count` steps up to `maxRate`, or up to where the busiest resource is 60% used if that comes first. */
-export function nextRate(warmUp: LoadStep, steps: LoadStep[], count: number, maxRate: number, limits: Limits): number {
+function plannedRate(warmUp: LoadStep, steps: LoadStep[], count: number, maxRate: number, limits: Limits): number {
   const top = Math.min(maxRate, topRate(steps.length > 0 ? steps : [warmUp], limits));
   // A cold system looks busier than it is, so the warm-up can lower the first rate only so far.
   const { usersPerSecond: warmRate } = warmUp;
@@ -51,4 +55,34 @@ export function nextRate(warmUp: LoadStep, steps: LoadStep[], count: number, max
   // After an overshoot, the steps that are left fill the range beneath it.
   if (highestRate >= top) return rounded((top * (steps.length + 1)) / count, maxRate);
   return rounded(Math.min(highestRate * MAX_RISE, highestRate + (top - highestRate) / (count - steps.length)), maxRate);
+}
+
+/**
+ * Batching, and an event loop, make each request cheaper as load rises, so the planned steps can end far below the
+ * limit, with costs many times too high. This gives a further rate while use rises that slowly.
+ */
+function furtherRate(steps: LoadStep[], maxRate: number, limits: Limits): number | undefined {
+  const [before, last] = steps
+    .slice(-2)
+    .map((step) => ({ rate: step.usersPerSecond, share: busiest(step, limits)?.share ?? NaN }));
+  if (!before || !last || last.rate <= before.rate || steps.some((step) => isSaturated(step, steps))) return undefined;
+  const sharePerRate = Math.max(0, (last.share - before.share) / (last.rate - before.rate));
+  const rate = Math.min(
+    last.rate + (TOP_UTILIZATION - last.share) / sharePerRate,
+    last.rate * Math.min(MAX_RISE, WORST_UTILIZATION / last.share),
+    maxRate,
+  );
+  return rate >= last.rate * MIN_FURTHER_RISE ? rounded(rate, maxRate) : undefined;
+}
+
+/** The rate of the next step, or undefined when the ladder is done. It has at most twice `count` steps. */
+export function nextRate(
+  warmUp: LoadStep,
+  steps: LoadStep[],
+  count: number,
+  maxRate: number,
+  limits: Limits,
+): number | undefined {
+  if (steps.length < count) return plannedRate(warmUp, steps, count, maxRate, limits);
+  return steps.length < 2 * count ? furtherRate(steps, maxRate, limits) : undefined;
 }

@@ -150,18 +150,22 @@ export interface Use {
   share: number;
 }
 
+/** Fewer writes say nothing of how often one waits. */
+const MIN_WRITES = 10;
+
 /** The most used resource of those that were probed. */
 export function busiest(step: LoadStep, limits: Limits): Use | undefined {
   const { servers, cores = highest(step, 'app.cores.max') } = limits;
   const maxThreads = highest(step, 'app.threads.max') ?? limits.maxThreads;
   const perSecond = (amount: number | undefined): number => (amount ?? NaN) / step.seconds;
   const grown = (name: string): number => growth(step, name)?.amount ?? NaN;
+  const written = writes(step, wins(step) > 0);
   const shares = {
     'app.cpu': perSecond(appCpu(step, limits)?.amount) / (servers * (cores ?? NaN)),
     'app.threads': concurrency(step) / (servers * (maxThreads ?? NaN)),
     'app.dbPool': perSecond(grown('app.dbHoldSeconds')) / (servers * (highest(step, 'app.dbPool.max') ?? NaN)),
     'redis.node': perSecond(Math.max(...redisNodeCpu(step))),
-    'mysql.hotRow': grown('mysql.lockWaits') / writes(step, wins(step) > 0),
+    'mysql.hotRow': written < MIN_WRITES ? NaN : grown('mysql.lockWaits') / written,
   };
   return Object.entries(shares)
     .filter(([, share]) => Number.isFinite(share))
