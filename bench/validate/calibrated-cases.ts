@@ -63,8 +63,8 @@ async function rowBound(_: Jvm, stores: Stores): Promise<Settings> {
 }
 
 /** The reference service from outside, as a user's system: all that calibration gets is its address and process. */
-function onService<T>(use: (addresses: Addresses) => Promise<T>): Promise<T> {
-  return using(startStack({ settings: { caps: { cpuPerRequestMs: 1.5, serviceTimeMs: 30 } } }), async (stack) => {
+function onService<T>(caps: object, use: (addresses: Addresses) => Promise<T>): Promise<T> {
+  return using(startStack({ settings: { caps } }), async (stack) => {
     await pin(stack.pids.service[0], OWN_CORE);
     process.env[ADMIN_TOKEN_VARIABLE] = stack.adminToken;
     const probes = { redis: stack.redisUrl, prometheus: `${stack.url}/metrics`, pids: { app: stack.pids.service } };
@@ -78,7 +78,11 @@ export const CALIBRATED_CASES: Record<string, CalibratedCase> = {
   'tomcat-cpu': { config: ON_TOMCAT, withSystem: (use) => onTomcat(cpuBound, use) },
   'node-cpu': {
     config: { scenario: 'hot-read', client: { timeout: '2s' }, slo: { p99: '250ms' } },
-    withSystem: onService,
+    withSystem: (use) => onService({ cpuPerRequestMs: 1.5, serviceTimeMs: 30 }, use),
+  },
+  'node-cpu-orders': {
+    config: { scenario: 'hot-write', client: { timeout: '2s' }, slo: { p99: '250ms' } },
+    withSystem: (use) => onService({ cpuPerRequestMs: 3, serviceTimeMs: 15 }, use),
   },
   'redis-script': { config: ON_TOMCAT, withSystem: (use) => onTomcat(redisBound, use) },
   'hot-row': { config: ON_TOMCAT, withSystem: (use) => onTomcat(rowBound, use) },
