@@ -18,13 +18,15 @@ export function serversOf(stack: Stack, role: StoreRole): Server[] {
   return servers;
 }
 
-/** Of a Redis Cluster, one master: that which has run the most commands, and so holds the sale. */
+/** Of a Redis Cluster, one master: that which has run the most scripts, and so holds the sale. */
 async function victims(stack: Stack, role: StoreRole): Promise<Server[]> {
   const servers = serversOf(stack, role);
   if (role !== 'redis' || servers.length === 1) return servers;
-  const infos = await Promise.all(servers.map(({ url }) => withRedis(url, (redis) => redis.info('stats'))));
-  const commands = infos.map((info) => Number(/total_commands_processed:(\d+)/.exec(info)?.[1]));
-  return [servers[commands.indexOf(Math.max(...commands))] as Server];
+  const infos = await Promise.all(servers.map(({ url }) => withRedis(url, (redis) => redis.info('commandstats'))));
+  const scripts = infos.map((info) =>
+    [...info.matchAll(/cmdstat_eval\w*:calls=(\d+)/g)].reduce((sum, [, calls]) => sum + Number(calls), 0),
+  );
+  return [servers[scripts.indexOf(Math.max(...scripts))] as Server];
 }
 
 function weatherOf(kind: Weather['kind'], { delayMs, dropShare }: BuiltInFault): Weather {

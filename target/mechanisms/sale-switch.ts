@@ -5,7 +5,6 @@ import { gauge } from '../metrics.ts';
 import type { Sale } from '../sale/sale.ts';
 import type { Settings } from '../settings.ts';
 import { NOW_MS } from '../stores/clock.ts';
-import { spreadTags } from '../stores/slots.ts';
 import type { Stores } from '../stores/stores.ts';
 
 export const HEARTBEAT_MS = 250;
@@ -30,7 +29,6 @@ export class SaleSwitch {
   private lastFailureMs = 0;
   private lastSuccessMs = 0;
   private versionAtTrip: number | undefined;
-  private heartbeatTags: string[] = [];
 
   constructor(
     private readonly settings: Settings,
@@ -91,13 +89,9 @@ export class SaleSwitch {
   /** A write, since a Redis that is full or read-only still answers PING. */
   private async probe(): Promise<void> {
     const { redis } = this.stores;
-    const masters = Math.max(1, redis.masters().length);
-    if (this.heartbeatTags.length !== masters) this.heartbeatTags = spreadTags('heartbeat', masters);
-    await Promise.all(
-      this.heartbeatTags.map((tag) =>
-        redis.send('write', 'background', (client) => client.set(`${redis.namespace}:${tag}`, 1, 'PX', 10_000)),
-      ),
-    );
+    const write = (key: string): Promise<unknown> =>
+      redis.send('write', 'background', (client) => client.set(key, 1, 'PX', 10_000));
+    await Promise.all(redis.heartbeatKeys().map(write));
     this.lastSuccessMs = performance.now();
   }
 

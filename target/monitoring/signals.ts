@@ -76,7 +76,6 @@ export class Signals {
     const infos = await redis.send('read', 'background', () =>
       Promise.all(redis.masters().map((node) => node.info('cpu'))),
     );
-    if (infos.length === 0) throw new Error('no Redis master is connected');
     const cores = infos.map((info, i) => {
       const seconds = [...info.matchAll(/used_cpu_(?:sys|user)_main_thread:([\d.]+)/g)].map((match) =>
         Number(match[1]),

@@ -3,6 +3,7 @@ import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import { Refused } from '../bounds/limiter.ts';
 import { noteFailure } from '../jobs.ts';
 import { counters, histograms } from '../metrics.ts';
+import { tagOnEachMaster } from './slots.ts';
 
 const TIMEOUT_MS = 500;
 const RECONNECT_MS = 200;
@@ -97,8 +98,17 @@ export class RedisStore {
       this.send('write', purpose, () => run.call(this.client, keys.length, keys, values));
   }
 
+  /** A key on each master, dead ones too: ioredis drops those from its connections, but not from its map of slots. */
+  heartbeatKeys(): string[] {
+    const tags = this.client instanceof Cluster ? tagOnEachMaster('heartbeat', this.client.slots) : [];
+    return (tags.length > 0 ? tags : ['heartbeat']).map((tag) => `${this.namespace}:${tag}`);
+  }
+
+  /** Throws unless all are connected. */
   masters(): Redis[] {
-    return this.client instanceof Cluster ? this.client.nodes('master') : [this.client];
+    const connected = this.client instanceof Cluster ? this.client.nodes('master') : [this.client];
+    if (connected.length < this.heartbeatKeys().length) throw new Error('a Redis master is not connected');
+    return connected;
   }
 
   close(): void {

@@ -191,3 +191,27 @@ test('buckets over three Redis masters sell exactly the stock, and leave none st
   await shop.crowd(counter.id, buyers(30));
   expect((await shop.audit(counter.id)).orders).toHaveLength(10);
 });
+
+test('with any one master of a cluster dead and no buyers, the switch and the alert hold until it is back', async () => {
+  const cluster = await startStores({ topology: { redisMasters: 3 }, mysqlUrl: stores.mysqlUrl });
+  onTestFinished(() => cluster.stop());
+  const shop = await Shop.forTest(cluster, {
+    settings: { saleSwitch: { reopenAfterMs: 300 }, monitoring: { intervalMs: 100, clearAfterMs: 300 } },
+  });
+  const changes = async () => {
+    const alerts = (await shop.events('alert')).filter(({ name }) => name === 'redisDown');
+    return [await redisEvents(shop), alerts].map((events) => events.map(({ active }) => active));
+  };
+  const bothAre = (active) =>
+    eventually(async () => expect((await changes()).map((states) => states.at(-1))).toEqual([active, active]));
+
+  for (const master of cluster.servers.redis) {
+    await master.kill();
+    await bothAre(true);
+    const atTrip = await changes();
+    await sleep(2000);
+    expect(await changes()).toEqual(atTrip);
+    await master.start();
+    await bothAre(false);
+  }
+});
