@@ -33,6 +33,7 @@ export async function audit(stack: Stack, saleId: string, wins: number, inFlight
     await sleep(700);
     ledger = await admin(stack, paths.ledger(saleId));
   } while (ledger.backlog > 0 && ++tries < 20);
+  if (ledger.backlog > 0) throw new Error(`${ledger.backlog} bookings are still waiting to become orders`);
   const { bookings, orders, sold, stock } = ledger;
   const buyerOf = new Map(bookings.map(({ orderId, buyer }) => [orderId, buyer]));
   const invariants = {

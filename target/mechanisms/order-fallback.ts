@@ -69,13 +69,15 @@ export class Drain {
     );
     let largest = 0;
     for (const { id, strategy, unit } of sales) {
-      // A cursor would skip a row that commits late. Numbered units cannot; the others are marked one by one.
+      // A cursor would skip a row that commits late, so bookings with no number are marked one by one.
       const isNumbered = strategy !== 'redis-counter';
-      const page = await jobs.durableRows<Booking & NewOrder>(
+      const seen = await jobs.durableRows<Booking & NewOrder>(
         `SELECT sale_id AS itemId, ${BOOKING_COLUMNS} FROM bookings FORCE INDEX (by_unit)
          WHERE sale_id = ? AND ${isNumbered ? `unit > ${unit} ORDER BY unit` : 'unit IS NULL'} LIMIT ?`,
         [id, PAGE_SIZE],
       );
+      // A busy MariaDB's snapshot can hold a later commit without an earlier one, so the cursor stops at a gap.
+      const page = isNumbered ? seen.filter((booking, i) => booking.unit === unit + i + 1) : seen;
       const lastUnit = page.at(-1)?.unit;
       if (lastUnit === undefined) continue;
       await this.place(page);

@@ -215,3 +215,19 @@ test('with any one master of a cluster dead and no buyers, the switch and the al
     await bothAre(false);
   }
 });
+
+test('a booking that comes into sight after a later one still becomes an order', async () => {
+  const shop = await Shop.forTest(stores);
+  const { id } = await shop.createSale({ stock: 3 });
+  const book = (unit) =>
+    shop.sql('INSERT INTO NS_sale.bookings VALUES (?, ?, ?, ?, 0)', [id, `buyer${unit}`, unit, `${id}-${unit}`]);
+  const ordered = async () => (await shop.admin('GET', paths.ledger(id))).orders.map(({ buyer }) => buyer).sort();
+
+  // What a snapshot of a busy MariaDB now and then shows.
+  await book(1);
+  await book(3);
+  await shop.sql('UPDATE NS_sale.sales SET sold = 3 WHERE id = ?', [id]);
+  await eventually(async () => expect(await ordered()).toContain('buyer1'));
+  await book(2);
+  await eventually(async () => expect(await ordered()).toEqual(['buyer1', 'buyer2', 'buyer3']));
+});
