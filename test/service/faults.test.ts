@@ -94,7 +94,8 @@ test('with the order database down, wins go on, two processes send one alert, an
   await orderDatabase.kill();
   expect((await shop.crowd(id, buyers(400))).filter(({ outcome }) => outcome === 'won')).toHaveLength(300);
   await eventually(() => expect(aboutBacklog()).toEqual(['ALERT']));
-  expect(await shop.metric('order_backlog ')).toBe(300);
+  // A timed check sets the gauge, and the alert may have come before the last win.
+  await eventually(async () => expect(await shop.metric('order_backlog ')).toBe(300));
   // A process can even start meanwhile.
   await shop.stack.addProcess({ roles: ['drain'] });
 
