@@ -17,6 +17,7 @@ import { predict } from './simulate.ts';
 
 const DEFAULT_REQUESTS_PER_SECOND = 10_000;
 const MAX_REFINEMENTS = 20;
+const PEAK_TOLERANCE_SHARE = 0.002;
 /** Short, so that the whole rehearsal takes about a minute. */
 const CALIBRATION = { steps: 4, stepMs: 2000 };
 /** What any driver can send from a small machine. */
@@ -44,6 +45,11 @@ function atPeak(config: Config, requestsPerSecond: number): Config {
     factor *= (requestsPerSecond - 0.25) / peak;
   }
   return scaledBy(best.factor);
+}
+
+/** Requests per user are sampled, so scaling can stop a request or two short of the peak that was asked for. */
+export function statedPeak(reachedPerSecond: number, askedPerSecond: number): number {
+  return Math.abs(reachedPerSecond / askedPerSecond - 1) <= PEAK_TOLERANCE_SHARE ? askedPerSecond : reachedPerSecond;
 }
 
 /** A request's cost changes with load, so a stack of our own is calibrated towards the peak that it is sized for. */
@@ -74,6 +80,7 @@ export async function rehearse(given: Config, options: RehearseOptions = {}): Pr
   const { plan, config: sizing } = await makePlan(atPeak({ ...measured, demand: undefined }, requestsPerSecond), {
     progress,
   });
+  plan.peak.requestsPerSecond = statedPeak(plan.peak.requestsPerSecond, requestsPerSecond);
   const { verdict } = results.run;
   return { ...results, sizing, plan, verdict: verdict === 'pass' && !plan.recommended ? 'fail' : verdict };
 }
